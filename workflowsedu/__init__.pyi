@@ -1,0 +1,61 @@
+from .model.arrivals import At as At, Burst as Burst, Poisson as Poisson, Steady as Steady
+from .model.cards import (
+    Action as Action,
+    AddToValue as AddToValue,
+    CallFlow as CallFlow,
+    CallFlowAsync as CallFlowAsync,
+    Close as Close,
+    ContinueIf as ContinueIf,
+    CreateRow as CreateRow,
+    ForEach as ForEach,
+    Function as Function,
+    If as If,
+    IfError as IfError,
+    Lookup as Lookup,
+    Paginate as Paginate,
+    Pause as Pause,
+    ReadPage as ReadPage,
+    ReadRow as ReadRow,
+    ReadSubject as ReadSubject,
+    RemoveValue as RemoveValue,
+    Return as Return,
+    ReturnError as ReturnError,
+    ReturnRaw as ReturnRaw,
+    Search as Search,
+    SetValue as SetValue,
+    Stream as Stream,
+    WaitFor as WaitFor,
+    WaitUntil as WaitUntil,
+    WriteRow as WriteRow,
+)
+from .model.durations import Exponential as Exponential, LogNormal as LogNormal
+from .model.flow import Flow as Flow
+from .model.part import ScenarioError as ScenarioError
+from .model.platform import Platform as Platform
+from .model.scenario import Scenario as Scenario
+from .model.services import (
+    FixedWindow as FixedWindow,
+    InFlight as InFlight,
+    Service as Service,
+    TokenBucket as TokenBucket,
+)
+from .model.traffic import (
+    BrokenConnection as BrokenConnection,
+    Calls as Calls,
+    Cancel as Cancel,
+    Deactivate as Deactivate,
+    EventHook as EventHook,
+    InlineHook as InlineHook,
+    OtherTenants as OtherTenants,
+)
+from .model.triggers import (
+    ApiEndpoint as ApiEndpoint,
+    Delegated as Delegated,
+    Helper as Helper,
+    OktaEvent as OktaEvent,
+    Polling as Polling,
+    Scheduled as Scheduled,
+    Webhook as Webhook,
+)
+from .model.values import Chance as Chance, Compare as Compare, Value as Value
+from .results.run import Run as Run, simulate as simulate

@@ -1,0 +1,1 @@
+"""What a user describes: flows, cards, services, traffic and platform. Immutable and validated."""

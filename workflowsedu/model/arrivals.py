@@ -1,0 +1,75 @@
+"""When events happen or calls are made."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Annotated
+
+from workflowsedu.model.fields import Count, Many, Rate, Seconds, expects
+from workflowsedu.model.part import Part
+
+if TYPE_CHECKING:
+    from numpy.random import RandomState
+
+
+class Arrivals(Part, abstract=True):
+    """A pattern of moments."""
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def moments(self, random: "RandomState") -> Sequence[float]:
+        """Each moment in seconds, earliest first."""
+        raise NotImplementedError
+
+
+class _Counted(Arrivals, abstract=True):
+    n: Count
+
+    def __len__(self) -> int:
+        return self.n
+
+
+class Burst(_Counted):
+    """`n` at one instant."""
+
+    at: Seconds = 0
+
+    def moments(self, random: "RandomState") -> Sequence[float]:
+        return [self.at] * self.n
+
+
+class Steady(_Counted):
+    """`n` of them, `every` seconds apart, the first at `at`."""
+
+    every: Seconds = 1
+    at: Seconds = 0
+
+    def moments(self, random: "RandomState") -> Sequence[float]:
+        return [self.at + step * self.every for step in range(self.n)]
+
+
+class Poisson(_Counted):
+    """`n` at random, `rate` a second on average, from `at` on."""
+
+    rate: Rate = 1
+    at: Seconds = 0
+
+    def moments(self, random: "RandomState") -> Sequence[float]:
+        gaps = random.exponential(1 / self.rate, self.n).tolist()
+        return list(accumulate(gaps, initial=self.at))[1:]
+
+
+class At(Arrivals):
+    """One at each of the given times."""
+
+    times: Annotated[Many[Seconds], expects("times in seconds, each finite and 0 or more")]
+
+    def __init__(self, *moments: float, times: Sequence[float] = ()) -> None:
+        object.__setattr__(self, "times", moments or times)
+        self.__post_init__()
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def moments(self, random: "RandomState") -> Sequence[float]:
+        return sorted(self.times)

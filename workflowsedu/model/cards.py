@@ -1,0 +1,417 @@
+"""The cards of a flow. What each one does is in `engine/steps/`.
+
+A time that is left out is the platform's assumption for that kind of card.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, field
+from typing import Annotated, ClassVar, Literal
+
+from workflowsedu.model.durations import Duration, OptionalDuration
+from workflowsedu.model.fields import (
+    Amount,
+    Count,
+    ErrorStatus,
+    Instances,
+    Name,
+    OptionalName,
+    OptionalSeconds,
+    OptionalSize,
+    Seconds,
+    Size,
+    Switch,
+    Text,
+    expects,
+)
+from workflowsedu.model.part import Part
+from workflowsedu.model.terms import Demotion, Start
+from workflowsedu.model.values import AnyCondition, Constants, Operand
+
+Position = tuple[int, ...]
+"""Where a card is: its index, then for a card inside it the branch and the index in that."""
+
+
+class Card(Part, abstract=True):
+    """One step of a flow. The class variables are the rules that engine and review share."""
+
+    name: Text = field(default="", kw_only=True)
+
+    kind: ClassVar[str]
+    """Okta's name for the card."""
+    demotes: ClassVar[Demotion | None] = None
+    """Why reaching this card ends low-latency mode, if it does."""
+    starts_helper: ClassVar[Start] = Start.SYNC
+    ends_flow: ClassVar[bool] = False
+    """Whether the cards after this one may be left out."""
+
+    @property
+    def title(self) -> str:
+        """The card's own name, or else Okta's name for its kind."""
+        return self.name or self.kind
+
+    @property
+    def calls(self) -> str | None:
+        """The name of the helper flow that the card runs, if any."""
+        return getattr(self, "helper", None)
+
+    @property
+    def branches(self) -> tuple[Sequence["Card"], ...]:
+        """The lists of cards inside this one."""
+        return ()
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        """The names of the values that the card can set."""
+        return ()
+
+
+Cards = Annotated[Instances[Card], expects("a list of cards, such as [Action('Suspend')]")]
+
+
+def walk(cards: Sequence[Card], within: Position = ()) -> Iterator[tuple[Position, Card]]:
+    """Every card with its position, in reading order, those inside others included."""
+    for index, card in enumerate(cards):
+        yield (*within, index), card
+        for arm, branch in enumerate(card.branches):
+            yield from walk(branch, (*within, index, arm))
+
+
+# Work
+
+
+class Function(Card):
+    """Work inside the engine. It uses CPU time, and holds `megabytes` until the execution ends."""
+
+    kind = "Function"
+    name: Text = ""
+    seconds: OptionalDuration = None
+    megabytes: Amount = 0
+
+
+class Connector(Card, abstract=True):
+    """A card that calls a service.
+
+    `fails_on` maps an item's number to the status that it gets on every attempt. Only a 429 is
+    retried: `retries` times, `retry_after` seconds apart.
+    """
+
+    service: OptionalName = None
+    _: KW_ONLY
+    seconds: OptionalDuration = None
+    fails_on: Annotated[
+        Mapping[Size, ErrorStatus],
+        expects("item numbers from 1 with statuses from 400 to 599, as {4: 500}"),
+    ] = field(default_factory=dict)
+    retries: Annotated[Count, expects("a whole number from 0 to 10,000", le=10_000)] = 0
+    retry_after: OptionalSeconds = None
+
+
+class Action(Connector):
+    """A call with a side effect on the current item. It writes the value `state` downstream."""
+
+    kind = "Action"
+    name: Text = ""
+
+
+class Lookup(Connector):
+    """A call that changes nothing, so making it twice does no harm."""
+
+    kind = "Lookup"
+    name: Text = ""
+
+
+class ReadSubject(Connector):
+    """Replaces the value `state` with the state that the item's user is in now."""
+
+    kind = "Read User"
+
+
+# Waits
+
+
+class WaitFor(Card):
+    """Gives up the worker for `seconds`."""
+
+    kind = "Wait For"
+    demotes = Demotion.WAIT
+    seconds: Duration = 1
+
+
+class WaitUntil(Card):
+    """Gives up the worker until the run's clock reads `at` seconds."""
+
+    kind = "Wait Until"
+    demotes = Demotion.WAIT
+    at: Seconds = 0
+
+
+class Pause(Card):
+    """Answers the caller, and waits to be resumed `seconds` later."""
+
+    kind = "Pause"
+    demotes = Demotion.WAIT
+    seconds: Duration = 1
+
+
+# Helpers
+
+
+class CallFlow(Card):
+    """Runs a helper on what this execution carries, and waits for it."""
+
+    kind = "Call Flow"
+    helper: Name
+
+
+class CallFlowAsync(Card):
+    """Starts a helper in standard mode and goes on, never learning how it ends."""
+
+    kind = "Call Flow Async"
+    starts_helper = Start.ASYNC
+    helper: Name
+
+
+class ForEach(Card):
+    """Runs a helper for each record of the latest search, or else each event of the batch."""
+
+    kind = "For Each"
+    helper: Name
+    concurrency: Size = 1
+    ignore_errors: Switch = False
+
+    @property
+    def title(self) -> str:
+        return self.name or self.kind + " - Ignore Errors" * self.ignore_errors
+
+
+# Answers and endings
+
+_AnswerStatus = Annotated[
+    Literal[200] | ErrorStatus,
+    expects("200 or 400 to 599: a flow can send nothing else, and no hook follows a redirect"),
+]
+
+
+class Close(Card):
+    """Answers the caller now. The rest of the flow runs in standard mode."""
+
+    kind = "Close"
+    demotes = Demotion.CLOSE
+    status: _AnswerStatus = 200
+
+
+class Return(Card):
+    """Ends the flow, answering 200."""
+
+    kind = "Return"
+    ends_flow = True
+
+
+class ReturnRaw(Card):
+    """Ends the flow, answering with `status`."""
+
+    kind = "Return Raw"
+    ends_flow = True
+    status: _AnswerStatus = 200
+
+
+class ReturnError(Card):
+    """Ends the flow with an error."""
+
+    kind = "Return Error"
+    ends_flow = True
+
+
+# Branches
+
+
+class ContinueIf(Card):
+    """Ends the flow without an error, unless the condition holds."""
+
+    kind = "Continue If"
+    ends_flow = True
+    condition: AnyCondition
+
+
+class If(Card):
+    """Runs one of two lists of cards.
+
+    With `block=True` it is Okta's If/ElseIf, in which a card that would end the flow ends only
+    the branch.
+    """
+
+    kind = "If"
+    condition: AnyCondition
+    then: Cards = ()
+    otherwise: Cards = ()
+    block: Switch = False
+
+    @property
+    def branches(self) -> tuple[Sequence[Card], ...]:
+        return self.then, self.otherwise
+
+
+class IfError(Card):
+    """Runs `handler` if `cards` fail, and goes on. A Return in either ends only that list."""
+
+    kind = "If Error"
+    cards: Cards = ()
+    handler: Cards = ()
+
+    @property
+    def branches(self) -> tuple[Sequence[Card], ...]:
+        return self.cards, self.handler
+
+
+# Values
+
+
+class _Assignment(Card, abstract=True):
+    target: Name
+
+    @property
+    def title(self) -> str:
+        return self.name or f"{self.kind} {self.target}"
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return (self.target,)
+
+
+class SetValue(_Assignment):
+    """Sets a named value in this execution. Helpers that it starts later get a copy."""
+
+    kind = "Set"
+    to: Operand = True
+
+
+class AddToValue(_Assignment):
+    """Adds to a named value, which counts as 0 if it is not set."""
+
+    kind = "Add to"
+    amount: Operand = 1
+
+
+class RemoveValue(_Assignment):
+    """Removes a named value, such as Paginate's `break` key."""
+
+    kind = "Remove"
+
+
+class TableCard(Card, abstract=True):
+    """A request to a table that all executions share. Nothing locks a row between two cards."""
+
+    table: Name
+    key: Operand
+    seconds: OptionalDuration = field(default=None, kw_only=True)
+
+
+class ReadRow(TableCard):
+    """Reads the row with this key into a named value, or `default` if there is none."""
+
+    kind = "Read Row"
+    into: Name = "row"
+    default: Operand = None
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return (self.into,)
+
+
+class WriteRow(TableCard):
+    """Updates the row with this key, or creates it."""
+
+    kind = "Write Row"
+    value: Operand = True
+
+
+class CreateRow(TableCard):
+    """Adds a row, even if one has this key already."""
+
+    kind = "Create Row"
+    value: Operand = True
+
+
+# Records
+
+
+class Records(Connector, abstract=True):
+    """A card whose query matches `records` records.
+
+    With `subjects=True`, record n is about user n, so an Action on it also completes an earlier
+    event about that user.
+    """
+
+    _: KW_ONLY
+    records: Count = 100
+    subjects: Switch = False
+
+
+class Search(Records):
+    """Makes the list that a later For Each walks: the `first` matches, up to Okta's cap."""
+
+    kind = "Search"
+    first: OptionalSize = field(default=None, kw_only=True)
+
+    def returned(self, cap: int) -> int:
+        """How many of the matches the card returns, under the platform's cap."""
+        return min(self.records, self.first or cap, cap)
+
+
+class Stream(Records):
+    """Runs a helper for each match, up to `limit`. Each gets `state` afresh, as `State.<name>`.
+
+    With `checks_inputs=False`, a helper whose inputs are not Record and State is run anyway.
+    """
+
+    kind = "Stream"
+    demotes = Demotion.STREAM
+    service: OptionalName = field()
+    helper: Name
+    _: KW_ONLY
+    limit: Annotated[Count | None, expects("a whole number, 0 or more")] = None
+    state: Constants = field(default_factory=dict)
+    concurrency: Size = 1
+    checks_inputs: Switch = True
+
+    def returned(self, cap: int) -> int:
+        """How many of the matches the card hands over, under the platform's cap."""
+        return min(self.records, cap if self.limit is None else self.limit, cap)
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return tuple(f"State.{name}" for name in self.state)
+
+
+class Paginate(Records):
+    """Connector Builder's loop: one call a round, while the value `break` exists.
+
+    `stop` says when that key is removed. The helper carries the page, and its values, which
+    begin as `object`, are what the next round gets.
+    """
+
+    kind = "Paginate"
+    _: KW_ONLY
+    page_size: Size = 200
+    stop: Literal["last page", "empty page", "never", "set to true"] = "last page"
+    helper: OptionalName = None
+    object: Constants = field(default_factory=dict)
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return ("break", *self.object)
+
+
+class ReadPage(Records):
+    """Reads the page at the value `offset`, for paging by recursion.
+
+    It makes the list that a later For Each walks, moves `offset` on, and sets `rows` to the
+    length of the page.
+    """
+
+    kind = "Read Page"
+    page_size: Size = field(default=200, kw_only=True)
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return "offset", "rows"

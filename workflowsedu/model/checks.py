@@ -1,0 +1,112 @@
+"""Whether the parts of a scenario fit together. Each refusal names the place and the cure."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from workflowsedu.model.cards import Close, Stream
+from workflowsedu.model.facts import FACTS
+from workflowsedu.model.flow import helpers_of
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.size import oversize
+from workflowsedu.model.traffic import EventHook, InlineHook, OtherTenants, Source
+from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent, Scheduled
+from workflowsedu.model.values import CONTEXT_FIELDS, ITEM_FIELDS, Compare, Value
+from workflowsedu.words import listing, suggestion
+
+
+def check(scenario: Scenario) -> None:
+    """Raise a `ScenarioError` for the first thing that keeps the scenario from running."""
+    for faults in (_repeats, _unknown_names, _wrong_triggers, _org_limits, _no_end, oversize):
+        for fault in faults(scenario):
+            raise ScenarioError(fault)
+
+
+def _repeats(scenario: Scenario) -> Iterator[str]:
+    for noun, parts in (("flows", scenario.flows), ("services", scenario.services)):
+        for name, n in Counter(part.name for part in parts).items():
+            if n > 1:
+                yield f"{n} {noun} are named {name!r}. Give each a name of its own."
+
+
+def _unknown(place: str, noun: str, name: str | None, known: Collection[str]) -> Iterator[str]:
+    if name is not None and name not in known:
+        cure = suggestion(name, known) if known else f"Add it to the scenario's {noun}s."
+        yield f"{place}: there is no {noun} named {name!r}. {cure}"
+
+
+def _unknown_names(scenario: Scenario) -> Iterator[str]:
+    flows = scenario.flows_by_name
+    services = dict.fromkeys(service.name for service in scenario.services)
+    values = dict.fromkeys(ITEM_FIELDS + CONTEXT_FIELDS)
+    values |= {
+        name: None for flow in flows.values() for _, card in flow.walk() for name in card.sets
+    }
+    for flow in scenario.flows:
+        for _, card in flow.walk():
+            place = f"Flow {flow.name!r}, card {card.title!r}"
+            yield from _unknown(place, "flow", card.calls, flows)
+            yield from _unknown(place, "service", getattr(card, "service", None), services)
+        for part in flow.parts():
+            if isinstance(part, Value | Compare):
+                yield from _unknown(f"Flow {flow.name!r}", "value", part.name, values)
+    for entry in scenario.traffic:
+        if not isinstance(entry, OtherTenants):
+            place = type(entry).__name__
+            yield from _unknown(place, "flow", getattr(entry, "flow", None), flows)
+            yield from _unknown(place, "service", getattr(entry, "service", None), services)
+
+
+def _wrong_triggers(scenario: Scenario) -> Iterator[str]:
+    flows = scenario.flows_by_name
+    called = (flow.name for flow in scenario.flows if flow.trigger.has_caller)
+    can_answer = helpers_of(scenario.flows, called, sync=True)
+    for flow in scenario.flows:
+        for _, card in flow.walk():
+            place = f"Flow {flow.name!r}, card {card.title!r}"
+            if isinstance(card, Close) and flow.name not in can_answer:
+                yield (
+                    f"{place}: no caller can reach this flow, so Close has no connection to close. "
+                    "Remove the card, or start the flow with an API Endpoint."
+                )
+            if isinstance(card, Stream) and card.checks_inputs:
+                trigger = flows[card.helper].trigger
+                if isinstance(trigger, Helper) and (changes := trigger.stream_faults()):
+                    yield (
+                        f"{place}: a streaming helper takes exactly Record and State, both "
+                        f"objects. In {card.helper!r}, {listing(changes)}."
+                    )
+    for source in scenario.traffic:
+        if isinstance(source, Source) and not isinstance(
+            flows[source.flow].trigger, source.accepts
+        ):
+            accepted = listing((kind.__name__ for kind in source.accepts), "or")
+            yield (
+                f"{type(source).__name__} cannot start {source.flow!r}, whose trigger is "
+                f"{flows[source.flow].trigger!r}. Make that {accepted}, or use Calls."
+            )
+
+
+def _org_limits(scenario: Scenario) -> Iterator[str]:
+    flows = scenario.flows_by_name
+    hooked = [flows[entry.flow] for entry in scenario.traffic if isinstance(entry, EventHook)]
+    for name, what, members, kind in (
+        ("event_hooks", "event hooks", [flow.trigger for flow in hooked], ApiEndpoint),
+        ("event_card_flows", "Okta event flows", [f.trigger for f in scenario.flows], OktaEvent),
+        ("inline_hooks", "inline hooks", scenario.traffic, InlineHook),
+    ):
+        used = sum(isinstance(member, kind) for member in members)
+        if used > (most := getattr(scenario.platform, name)):
+            yield (
+                f"The scenario has {used} {what}, and an org may have {most} "
+                f"({FACTS[name].source}). Merge some, or set Platform({name}={used})."
+            )
+
+
+def _no_end(scenario: Scenario) -> Iterator[str]:
+    for flow in scenario.flows:
+        if isinstance(flow.trigger, Scheduled) and flow.trigger.every and scenario.until is None:
+            yield (
+                f"Flow {flow.name!r} starts every {flow.trigger.every:g} s, so the run has no end. "
+                f"Say when to stop, as in until={3 * flow.trigger.every:g}."
+            )

@@ -1,0 +1,44 @@
+"""How long a card takes: a number of seconds, or a distribution."""
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import InstanceOf
+
+from workflowsedu.model.fields import Amount, Seconds, expects
+from workflowsedu.model.part import Part
+
+if TYPE_CHECKING:
+    from numpy.random import RandomState
+
+
+class Distribution(Part, abstract=True):
+    """A time that varies around `mean` seconds."""
+
+    mean: Seconds
+
+    def sample(self, random: "RandomState", size: int) -> Any:
+        """An array of `size` draws."""
+        raise NotImplementedError
+
+
+class Exponential(Distribution):
+    """Mostly short, now and then long."""
+
+    def sample(self, random: "RandomState", size: int) -> Any:
+        return random.exponential(self.mean, size)
+
+
+class LogNormal(Distribution):
+    """A hump with a long tail, like most real latencies. A larger `sigma` lengthens the tail."""
+
+    sigma: Annotated[Amount, expects("a spread from 0 to 5", le=5)] = 0.5
+
+    def sample(self, random: "RandomState", size: int) -> Any:
+        return self.mean * math.exp(-(self.sigma**2) / 2) * random.lognormal(0, self.sigma, size)
+
+
+_EXPECTED = "a finite number of seconds, 0 or more, or Exponential(mean) or LogNormal(mean)"
+
+Duration = Annotated[Seconds | InstanceOf[Distribution], expects(_EXPECTED)]
+OptionalDuration = Annotated[Duration | None, expects(_EXPECTED)]

@@ -1,0 +1,45 @@
+"""The kinds of value that fields hold. Each description completes the cure "Give ..."."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf
+
+# Far beyond any run, yet small enough that sums of times stay finite and exact to the millisecond.
+_LARGEST = 10**12
+
+_T = TypeVar("_T")
+
+
+def expects(description: str, **constraints: Any) -> Any:
+    """Constraints on a field, with the words that tell a user how to meet them."""
+    return Field(description=description, **constraints)
+
+
+def _as_list(values: Any) -> Any:
+    """Let a generator or an array stand for a list."""
+    return (
+        values if isinstance(values, str | dict) or not hasattr(values, "__iter__") else [*values]
+    )
+
+
+Many = Annotated[Sequence[_T], BeforeValidator(_as_list), AfterValidator(tuple)]
+Instances = Many[InstanceOf[_T]]
+
+Text = Annotated[str, expects("text")]
+Switch = Annotated[bool, expects("True or False")]
+Name = Annotated[str, expects("a name that is not empty", min_length=1)]
+OptionalName = Annotated[Name | None, expects("a name, or None")]
+
+Amount = Annotated[float, expects("a finite number, 0 or more", ge=0, le=_LARGEST)]
+Rate = Annotated[float, expects("a finite number above 0", ge=1 / _LARGEST, le=_LARGEST)]
+Probability = Annotated[float, expects("a chance from 0 to 1", ge=0, le=1)]
+Seconds = Annotated[Amount, expects("a finite number of seconds, 0 or more")]
+Period = Annotated[Rate, expects("a finite number of seconds above 0")]
+OptionalSeconds = Annotated[Seconds | None, expects("a finite number of seconds, 0 or more")]
+OptionalPeriod = Annotated[Period | None, expects("a finite number of seconds above 0")]
+
+Count = Annotated[int, expects("a whole number, 0 or more", ge=0, le=_LARGEST)]
+Size = Annotated[int, expects("a whole number, 1 or more", ge=1, le=_LARGEST)]
+OptionalSize = Annotated[Size | None, expects("a whole number, 1 or more")]
+ErrorStatus = Annotated[int, expects("an HTTP status from 400 to 599", ge=400, le=599)]

@@ -1,0 +1,106 @@
+"""The base of everything in a scenario: a frozen dataclass that checks its fields when made."""
+
+import dataclasses
+import reprlib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, ClassVar, Self, dataclass_transform, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from workflowsedu.words import suggestion
+
+
+class ScenarioError(ValueError):
+    """Something that a user described cannot run. The message names the place and the cure."""
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+class Part:
+    """A subclass is a frozen dataclass, and its name is its `type` in a saved scenario."""
+
+    kinds: ClassVar[dict[str, type["Part"]]] = {}
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        dataclasses.dataclass(frozen=True, repr=False, init="__init__" not in vars(cls))(cls)
+        if not abstract:
+            Part.kinds[cls.__name__] = cls
+
+    def __new__(cls, /, *_: Any, **named: Any) -> Self:
+        """Refuse a misspelt field before the generated `__init__` sees it."""
+        kind: type = cls
+        for name in named.keys() - _checks(kind).keys():
+            cure = suggestion(name, _checks(kind))
+            raise ScenarioError(f"{cls.__name__} has no field {name!r}. {cure}")
+        return super().__new__(cls)
+
+    def __post_init__(self) -> None:
+        kind: type = type(self)
+        for name, check in _checks(kind).items():
+            object.__setattr__(self, name, check.apply(getattr(self, name), self._place(), name))
+
+    def _place(self) -> str:
+        name = getattr(self, "name", "")
+        return f"{type(self).__name__} {reprlib.repr(name)}" if name else type(self).__name__
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return type(self)(**self.given() | changes)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults: all it takes to make this part again."""
+        return {
+            field.name: value
+            for field in dataclasses.fields(self)
+            if (value := getattr(self, field.name)) != _default(field)
+        }
+
+    def parts(self) -> Iterator["Part"]:
+        """This part and every part inside it."""
+        yield self
+        for value in self.given().values():
+            for inner in value if isinstance(value, tuple) else (value,):
+                if isinstance(inner, Part):
+                    yield from inner.parts()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self.given().items())
+        return f"{type(self).__name__}({fields})"
+
+
+class Check:
+    """Validates a value against an annotation whose description says what is expected."""
+
+    def __init__(self, annotation: Any) -> None:
+        self._adapter = _adapter(annotation)
+        self._expected = FieldInfo.from_annotation(annotation).description
+
+    def apply(self, value: Any, place: str, name: str) -> Any:
+        """The value in its stored form, or a `ScenarioError`."""
+        try:
+            return self._adapter.validate_python(value)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            cure = f"Give {self._expected}" if self._expected else detail["msg"]
+            inner = detail["loc"] and isinstance(detail["loc"][0], int)
+            wrong = reprlib.repr(detail["input"] if inner else value)
+            found = f"{name} holds {wrong}, which" if inner else f"{name}={wrong}"
+            raise ScenarioError(f"{place}: {found} is not allowed. {cure}.") from None
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+@cache
+def _checks(kind: Any) -> dict[str, Check]:
+    hints = get_type_hints(kind, include_extras=True)
+    return {field.name: Check(hints[field.name]) for field in dataclasses.fields(kind)}
+
+
+def _default(field: dataclasses.Field[Any]) -> Any:
+    factory = field.default_factory
+    return field.default if factory is dataclasses.MISSING else factory()

@@ -1,0 +1,82 @@
+"""The limits and assumptions that a run takes Okta to have."""
+
+import math
+from dataclasses import replace
+from functools import cache
+from typing import Annotated, Any, Self
+
+from workflowsedu.model.facts import FACTS, Fact
+from workflowsedu.model.fields import Amount, Count, Probability, Switch, expects
+from workflowsedu.model.part import Check, Part, ScenarioError
+from workflowsedu.words import suggestion
+
+_FRACTIONAL_UNITS = {"seconds", "MB", "times", "sigma"}
+_IDEAL = {name: fact.ideal for name, fact in FACTS.items() if fact.ideal is not None}
+
+
+class Platform(Part):
+    """Okta's limits, with realistic assumptions. Any name in docs/limits.md can be changed.
+
+    A count of workers or a threshold can be `None`, for no limit.
+    """
+
+    _values: dict[str, Any]
+
+    def __new__(cls, **_: Any) -> Self:
+        """The fields come from `data/limits.toml`, so `__init__` checks them."""
+        return object.__new__(cls)
+
+    def __init__(self, *, ideal: bool = False, **changes: Any) -> None:
+        values = {name: fact.value for name, fact in FACTS.items()}
+        if Check(Switch).apply(ideal, "Platform", "ideal"):
+            values |= _IDEAL
+        values |= {name: _checked(name, value) for name, value in changes.items()}
+        object.__setattr__(self, "_values", values)
+
+    @classmethod
+    def ideal(cls, **changes: Any) -> Self:
+        """Every published limit and no assumed one: only `seconds=` and waits take time."""
+        return cls(ideal=True, **changes)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in FACTS:
+            raise AttributeError(f"Platform has no field {name!r}. {suggestion(name, FACTS)}")
+        return self._values[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *FACTS]
+
+    def given(self) -> dict[str, Any]:
+        """The changes from the realistic or the ideal platform, whichever is nearer."""
+        return min(self._changes(Platform()), self._changes(Platform.ideal(), ideal=True), key=len)
+
+    def _changes(self, base: "Platform", **marker: bool) -> dict[str, Any]:
+        return marker | {
+            name: None if value == math.inf else value
+            for name, value in self._values.items()
+            if value != base._values[name]
+        }
+
+    def fact(self, name: str) -> Fact | None:
+        """The figure as it stands on this platform, or None if it is switched off."""
+        fact, value = FACTS[name], self._values[name]
+        if value == fact.ideal:
+            return None
+        return fact if value == fact.value else replace(fact, value=value, standing="set here")
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in FACTS:
+        raise ScenarioError(f"Platform has no field {name!r}. {suggestion(name, FACTS)}")
+    if FACTS[name].ideal == math.inf and value in (None, math.inf):
+        return math.inf
+    return _check(name).apply(value, "Platform", name)
+
+
+@cache
+def _check(name: str) -> Check:
+    fact = FACTS[name]
+    if fact.unit in ("switch", "chance"):
+        return Check(Switch if fact.unit == "switch" else Probability)
+    kind, words = (Amount, "finite") if fact.unit in _FRACTIONAL_UNITS else (Count, "whole")
+    return Check(Annotated[kind, expects(f"a {words} number, {fact.least} or more", ge=fact.least)])

@@ -1,0 +1,115 @@
+"""Scenarios as JSON: each part is an object with its `type` and the fields that were given."""
+
+import json
+from collections.abc import Mapping
+from inspect import signature
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workflowsedu.files import StrPath, write_whole
+from workflowsedu.model.part import Part, ScenarioError
+from workflowsedu.words import suggestion
+
+FORMAT = "workflowsedu scenario"
+VERSION = 1
+MOST_MEGABYTES = 20
+
+# These fields map names of the user's choosing to constants, so "type" means nothing in them.
+_PLAIN_MAPPINGS = {"fails_on", "inputs", "state", "object"}
+
+_P = TypeVar("_P", bound=Part)
+
+
+def save(scenario: Part, path: StrPath) -> None:
+    """Write the scenario to a file, all at once or not at all."""
+    write_whole(path, dumps(scenario))
+
+
+def load(kind: type[_P], path: StrPath) -> _P:
+    """Read a scenario from a file."""
+    with Path(path).open("rb") as file:
+        return loads(kind, file.read(MOST_MEGABYTES * 10**6 + 1), str(path))
+
+
+def dumps(scenario: Part) -> bytes:
+    """The content of a scenario file."""
+    fields = {name: _to_data(value) for name, value in scenario.given().items()}
+    document = {"format": FORMAT, "version": VERSION, **fields}
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def loads(kind: type[_P], content: bytes, name: str) -> _P:
+    """The scenario in the content of the file called `name`."""
+    try:
+        return _build(kind, _fields(content), "")
+    except RecursionError:
+        raise ScenarioError(f"{name}: it is nested too deeply to be a scenario.") from None
+    except ScenarioError as error:
+        raise ScenarioError(f"{name}: {error}") from None
+
+
+def _fields(content: bytes) -> dict[str, Any]:
+    cure = "Give a file that Scenario.save or the playground wrote."
+    if len(content) > MOST_MEGABYTES * 10**6:
+        raise ScenarioError(f"it is larger than a scenario's limit of {MOST_MEGABYTES} MB. {cure}")
+    try:
+        document = json.loads(content, object_pairs_hook=_without_repeats)
+    except ScenarioError:
+        raise
+    except ValueError as error:
+        raise ScenarioError(f"it is not a scenario, as it is not JSON ({error}). {cure}") from None
+    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+        raise ScenarioError(f'it is not a scenario, as it lacks "format": "{FORMAT}". {cure}')
+    if (version := document.pop("version", None)) != VERSION:
+        raise ScenarioError(
+            f"its format version is {version!r}, and this release reads version {VERSION}. "
+            "Upgrade workflowsedu, or correct the number."
+        )
+    return document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ScenarioError(f"the key {key!r} stands twice in one object. Remove one.")
+        found[key] = value
+    return found
+
+
+def _to_data(value: Any) -> Any:
+    if isinstance(value, Part):
+        fields = {name: _to_data(inner) for name, inner in value.given().items()}
+        return {"type": type(value).__name__, **fields}
+    if isinstance(value, tuple):
+        return [_to_data(inner) for inner in value]
+    return dict(value) if isinstance(value, Mapping) else value
+
+
+def _from_data(data: Any, place: str) -> Any:
+    if isinstance(data, list):
+        return [_from_data(inner, f"{place}[{index}]") for index, inner in enumerate(data)]
+    if not isinstance(data, dict):
+        return data
+    if "type" not in data:
+        raise ScenarioError(f'at {place}: the key "type" is missing. Add it, as in "type": "Flow".')
+    if (kind := Part.kinds.get(str(data["type"]))) is None:
+        cure = suggestion(data["type"], Part.kinds)
+        raise ScenarioError(f"at {place}: there is no type {data['type']!r}. {cure}")
+    return _build(kind, {key: data[key] for key in data if key != "type"}, place)
+
+
+def _build(kind: type[_P], data: dict[str, Any], place: str) -> _P:
+    fields = {
+        key: value if key in _PLAIN_MAPPINGS else _from_data(value, f"{place}.{key}".lstrip("."))
+        for key, value in data.items()
+    }
+    where = f"at {place}: " if place else ""
+    try:
+        return kind(**fields)
+    except ScenarioError as error:
+        raise ScenarioError(f"{where}{error}") from None
+    except TypeError:
+        parameters = list(signature(kind.__init__).parameters.values())[1:]
+        needed = [p.name for p in parameters if p.default is p.empty and p.name not in fields]
+        raise ScenarioError(f"{where}{kind.__name__} lacks {needed[0]!r}. Add it.") from None

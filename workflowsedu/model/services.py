@@ -1,0 +1,98 @@
+"""The services that cards call, and their rate limits."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from workflowsedu.model.facts import PRESETS, Fact
+from workflowsedu.model.fields import (
+    ErrorStatus,
+    Instances,
+    Name,
+    Period,
+    Rate,
+    Size,
+    Switch,
+    expects,
+)
+from workflowsedu.model.part import Part, ScenarioError
+from workflowsedu.words import count, duration, listing, number, suggestion
+
+
+class Limit(Part, abstract=True):
+    """A rule by which a service refuses calls."""
+
+    calls: Size
+
+
+class FixedWindow(Limit):
+    """At most `calls` in a window that opens with its first call and lasts `seconds`."""
+
+    seconds: Period = 60
+
+    def __str__(self) -> str:
+        return f"{count(self.calls, 'call')} per {duration(self.seconds)}"
+
+
+class TokenBucket(Limit):
+    """A bucket that starts with `calls` tokens and regains `per_second`. A call takes one."""
+
+    per_second: Rate = 1
+
+    def __str__(self) -> str:
+        return f"a burst of {count(self.calls, 'call')}, then {number(self.per_second)} a second"
+
+
+class InFlight(Limit):
+    """At most `calls` under way at one time."""
+
+    def __str__(self) -> str:
+        return f"{count(self.calls, 'call')} at a time"
+
+
+class Service(Part):
+    """Something that cards call. Every flow that calls it shares its limits.
+
+    With `waits_for_reset`, the connector holds a refused call until there is room for it.
+    """
+
+    name: Name
+    limits: Annotated[Instances[Limit], expects("limits, such as FixedWindow(calls=50)")] = ()
+    refuses_with: ErrorStatus = 429
+    waits_for_reset: Switch = False
+
+    def __init__(
+        self,
+        name: str,
+        *rules: Limit,
+        limits: Sequence[Limit] = (),
+        refuses_with: int = 429,
+        waits_for_reset: bool = False,
+    ) -> None:
+        vars(self).update(
+            name=name,
+            limits=rules or limits,
+            refuses_with=refuses_with,
+            waits_for_reset=waits_for_reset,
+        )
+        self.__post_init__()
+
+    @staticmethod
+    def preset(name: str, /, **changes: Any) -> "Service":
+        """A well-known service with its published limits, from docs/limits.md."""
+        if name not in PRESETS:
+            raise ScenarioError(f"There is no service preset {name!r}. {suggestion(name, PRESETS)}")
+        entry = PRESETS[name]
+        limits = [
+            Part.kinds[limit["type"]](**{key: limit[key] for key in limit.keys() - {"type"}})
+            for limit in entry["limits"]
+        ]
+        options = {key: entry[key] for key in entry.keys() & {"refuses_with", "waits_for_reset"}}
+        return Service(name).but(**{"limits": limits} | options | changes)
+
+    def fact(self) -> Fact | None:
+        """Where the limits come from, if they are those of the preset of this name."""
+        if self.name not in PRESETS or self.limits != Service.preset(self.name).limits:
+            return None
+        about = {key: PRESETS[self.name][key] for key in ("meaning", "standing", "source", "date")}
+        value = f"{listing(map(str, self.limits))}; refuses with {self.refuses_with}"
+        return Fact(self.name, topic="Services", value=value, unit="", **about)

@@ -1,0 +1,93 @@
+"""The first card of a flow, which decides the queue that it starts in."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal
+
+from workflowsedu.model.fields import Many, Name, OptionalPeriod, Period, expects
+from workflowsedu.model.part import Part
+from workflowsedu.model.terms import Mode
+
+
+class Trigger(Part, abstract=True):
+    """How a flow is started."""
+
+    title: ClassVar[str]
+    starts: ClassVar[Mode] = Mode.LOW_LATENCY
+    has_caller: ClassVar[bool] = False
+    """Whether someone holds a connection open that a Close card can close."""
+
+
+class ApiEndpoint(Trigger):
+    """A URL that hooks and other systems call. One execution gets a whole delivery."""
+
+    title = "API Endpoint"
+    has_caller = True
+
+
+class OktaEvent(Trigger):
+    """An Okta event card: one execution for each event in turn, or one for the whole list."""
+
+    title = "Okta event"
+    mode: Literal["each", "list"] = "each"
+
+
+class Webhook(Trigger):
+    """A third party's webhook, through a connector's event card."""
+
+    title = "Webhook"
+    has_caller = True
+
+
+class Delegated(Trigger):
+    """A flow that an admin runs from the Admin Console."""
+
+    title = "Delegated flow"
+
+
+class Scheduled(Trigger):
+    """Starts at 0 and then `every` seconds. Without `every`, only `Calls` start it."""
+
+    title = "Schedule"
+    starts = Mode.STANDARD
+    every: OptionalPeriod = None
+
+
+class Polling(Trigger):
+    """A connector's event card that looks for news: a start waits for the next poll."""
+
+    title = "Polling"
+    starts = Mode.STANDARD
+    every: Period = 300
+
+
+class Helper(Trigger):
+    """A flow that other flows call. Started by hand, it runs in standard mode.
+
+    `inputs` names its inputs, which are objects, or maps each name to its type. Left out,
+    they are whatever the caller needs.
+    """
+
+    title = "Helper flow"
+    starts = Mode.STANDARD
+    inputs: Annotated[
+        Mapping[Name, Name] | Many[Name] | None,
+        expects('names, as ("Record", "State"), or names with types, as {"Record": "object"}'),
+    ] = None
+
+    def stream_faults(self) -> list[str]:
+        """What must change before a streaming card can call this helper."""
+        if self.inputs is None:
+            return []
+        types = self.inputs
+        if not isinstance(types, Mapping):
+            types = dict.fromkeys(types, "object")
+        needed = ("Record", "State")
+        return [
+            *(f"add an input named {name!r}" for name in needed if name not in types),
+            *(
+                f"make {name!r} an object"
+                for name in needed
+                if types.get(name, "object") != "object"
+            ),
+            *(f"remove the input {name!r}" for name in types if name not in needed),
+        ]

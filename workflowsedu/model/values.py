@@ -1,0 +1,57 @@
+"""Named values and the conditions on them. They are data, so a scenario can be saved."""
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import FiniteFloat, InstanceOf
+
+from workflowsedu.model.fields import Name, Probability, expects
+from workflowsedu.model.part import Part
+
+ITEM_FIELDS = ("item", "id", "subject", "state")
+"""The current item's number, its unique id, the user it is about, and the state that it reports."""
+
+CONTEXT_FIELDS = ("execution", "root", "caller")
+"""This execution's id, the id of the one that the trigger started, and the calling flow's name."""
+
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Value(Part):
+    """Whatever the execution holds under this name."""
+
+    name: Name
+
+
+Constant = bool | int | FiniteFloat | str | None
+Constants = Annotated[Mapping[Name, Constant], expects('names with constants, as {"count": 0}')]
+Operand = Annotated[InstanceOf[Value] | Constant, expects('a number, text or Value("name")')]
+
+
+class Condition(Part, abstract=True):
+    """What If and Continue If decide on."""
+
+
+class Compare(Condition):
+    """Holds when the named value stands in this relation to a constant or another `Value`."""
+
+    name: Name
+    operator: Literal["==", "!=", "<", "<=", ">", ">="]
+    to: Operand
+
+
+class Chance(Condition):
+    """Holds at random, with this probability."""
+
+    probability: Probability
+
+
+AnyCondition = Annotated[InstanceOf[Condition], expects("Compare(name, operator, to) or Chance(p)")]

@@ -1,0 +1,55 @@
+"""Numbers, times and names as they read in a sentence."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+TIME_UNITS = (("days", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
+
+
+def number(value: float) -> str:
+    """1200 -> '1,200'; 0.256 -> '0.26'; 0.005 -> '0.005'."""
+    if 0 < abs(value) < 0.1:
+        return f"{value:.2g}"
+    return f"{value:,.{2 if abs(value) < 10 else 1}f}".rstrip("0").rstrip(".")
+
+
+def time_unit(seconds: float) -> tuple[str, int]:
+    """The largest unit that fits more than twice, and its length in seconds."""
+    return next((unit for unit in TIME_UNITS if seconds > 2 * unit[1]), TIME_UNITS[-1])
+
+
+def duration(seconds: float) -> str:
+    """90 -> '90 s'; 2700 -> '45 min'."""
+    name, length = time_unit(seconds)
+    return f"{number(round(seconds / length, 3))} {name}"
+
+
+def count(n: float, noun: str, plural: str = "") -> str:
+    """1, 'event' -> '1 event'; 2000, 'event' -> '2,000 events'."""
+    return f"{number(n)} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(parts: Iterable[str], last: str = "and") -> str:
+    """'a, b and c'."""
+    *most, final = list(parts) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def quoted(name: object) -> str:
+    """A name that a user chose, set apart from our own words."""
+    return f"“{name}”"
+
+
+def shortened(text: str, most: int) -> str:
+    """The text, cut to `most` characters with an ellipsis."""
+    return text if len(text) <= most else text[: max(most - 1, 0)].rstrip() + "…"
+
+
+def suggestion(wrong: object, names: Iterable[str]) -> str:
+    """The cure for an unknown name: the nearest known one, or else the first few."""
+    known = list(names)
+    if nearest := get_close_matches(str(wrong), known, n=1, cutoff=0.5):
+        return f"Did you mean {nearest[0]!r}?"
+    if not known:
+        return "There are none to choose from."
+    return f"Choose {listing(map(repr, known[:12]), 'or')}."
