@@ -1,0 +1,1 @@
+"""SimPy: a scenario goes in, a trace comes out. Start reading at `execution.py`."""

@@ -1,0 +1,277 @@
+"""One execution of a flow: how it queues, works, waits, is demoted and ends.
+
+It holds a worker while a card works and gives it back for any wait, so helpers cannot deadlock
+a pool. Cards (`steps/`) move it through time only with `work` and `park`.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import simpy
+from simpy import Event, Interrupt, Timeout
+
+from workflowsedu.engine import endings
+from workflowsedu.engine.clock import INSTANT, Process
+from workflowsedu.engine.endings import CardError, Returned
+from workflowsedu.engine.outcomes import Outcome
+from workflowsedu.engine.pools import Pool
+from workflowsedu.engine.requests import Request
+from workflowsedu.engine.trace import NONE, Happening, codes
+from workflowsedu.engine.world import Plan, Steps, World
+from workflowsedu.model.terms import Demotion, Mode, Start, State, Status
+from workflowsedu.model.values import ITEM_FIELDS
+
+_MODE, _STATE, _STATUS, _START, _DEMOTION = map(codes, (Mode, State, Status, Start, Demotion))
+# Looking a member up on its enum is slow enough to show in the hot path.
+_LOW_LATENCY, _STANDARD, _THROTTLED = Mode
+_QUEUED, _RUNNING, _SUCCESS = State.QUEUED, State.RUNNING, Status.SUCCESS
+
+_CHECKPOINT_EVERY = 1024
+
+Failure = CardError | Interrupt
+"""Why an execution did not succeed. An `Interrupt` is a cancel."""
+
+
+class Cursor(NamedTuple):
+    """The result set that a chain of helpers is paging through."""
+
+    query: object
+    records: range
+
+
+class Execution:
+    """The class attributes are what most executions keep, which makes creating one cheap."""
+
+    start = Start.TRIGGER
+    parent: "Execution | None" = None
+    """The execution that waits for this one."""
+    parent_id = NONE
+    caller: str | None = None
+    depth = 0
+    request: Request | None = None
+    number = 0
+    """With no item, which call or scheduled start this is."""
+
+    owns_items = True
+    """False for a helper that merely shares its caller's items."""
+    found: range | None = None
+    """The list that the latest search made."""
+    held: tuple[tuple[range, Outcome], ...] = ()
+    """Records that it has fetched, each with its outcome should nothing handle it."""
+    cursor: Cursor | None = None
+    values: Mapping[str, object] = {}
+    """Replaced on each change, never altered, so that helpers can share it as their copy."""
+    branched = False
+
+    process: simpy.Process | None = None
+    pool: Pool | None = None
+    """Where its worker came from, while it holds one."""
+    card = NONE
+    call: tuple[int, float, int, bool] | None = None
+    """The service, time, status and refusal of a call that is under way."""
+    started = math.nan
+    deadline = math.inf
+    cpu_seconds = 0.0
+    megabytes = 0.0
+    demotion: tuple[int, float, int] = (NONE, math.nan, NONE)
+    ended = False
+    _span = (_QUEUED, NONE)
+
+    def __init__(self, world: World, plan: Plan, mode: Mode, items: range = range(0)) -> None:
+        self.world, self.plan, self.items = world, plan, items
+        self.id = self.root = world.created = world.created + 1
+        self.created = self._since = now = world.env.now
+        self.first_mode = self.mode = _THROTTLED if now < plan.meter.throttled_until else mode
+        world.under_way[self.id] = self
+        if not self.id % _CHECKPOINT_EVERY:
+            world.checkpoint()
+
+    def helper(self, plan: Plan, start: Start, items: range | None = None) -> "Execution":
+        """A helper, given items of its own or else whatever this execution carries."""
+        waited_for = start is Start.SYNC
+        self._expire()
+        mode = self.mode if waited_for else _STANDARD
+        helper = Execution(self.world, plan, mode, self.items if items is None else items)
+        helper.start, helper.parent_id, helper.root = start, self.id, self.root
+        helper.caller, helper.values = self.plan.flow.name, self.values
+        if waited_for:
+            helper.parent, helper.request, helper.depth = self, self.request, self.depth + 1
+        if items is None:
+            helper.owns_items, helper.number, helper.cursor = False, self.number, self.cursor
+        self.plan.meter.add("helper count")
+        return helper
+
+    # Running
+
+    def run(self) -> Process[Failure | None]:
+        """Run every card, and return what went wrong, if anything."""
+        self.process = self.world.env.active_process
+        answer, filtered = 200, False
+        try:
+            yield from self.take_worker()
+            self.started = self.world.env.now
+            self.deadline = self.started + self.world.low_latency_seconds
+            yield from self.perform(self.plan.steps)
+        except Returned as returned:
+            answer, filtered = returned.status, returned.filtered
+        except CardError as error:
+            endings.settle_error(self, error)
+            self.world.note(Happening.ERROR, self.plan.flow.name, error.reason)
+            self._end(Status.ERROR, 500)
+            return error.with_traceback(None)
+        except Interrupt as cancel:
+            endings.settle_cancel(self)
+            self._end(Status.CANCELED, 500)
+            return cancel.with_traceback(None)
+        if self.items or self.held:
+            endings.settle_success(self, filtered)
+        self._end(_SUCCESS, answer)
+        return None
+
+    def perform(self, steps: Steps) -> Process[None]:
+        """Run a list of cards. Each begins with a worker in hand."""
+        for self.card, step in steps:
+            if self.pool is None:
+                yield from self.take_worker()
+            yield from step(self)
+
+    def take_worker(self) -> Iterable[Event]:
+        """Get a worker for the current mode, after any wait in line."""
+        self._expire()
+        pool = self.world.pools[self.mode]
+        turn = pool.take()
+        if turn is not None:
+            return self._stand_in_line(pool, turn)
+        self.pool = pool
+        return ()
+
+    def _stand_in_line(self, pool: Pool, turn: Event) -> Process[None]:
+        self._enter(_QUEUED)
+        try:
+            yield turn
+        except Interrupt:
+            pool.leave(turn)
+            raise
+        self.pool = pool
+        self._enter(_RUNNING)
+        if self.mode is _LOW_LATENCY and self.world.env.now > self.deadline + INSTANT:
+            self.demote(Demotion.TIMEOUT)
+            yield from self.take_worker()
+
+    def work(self, seconds: float, cpu_left: float = math.inf) -> Iterable[Event]:
+        """Hold the worker for a time. Only `cpu_left` of it can be in low-latency mode."""
+        if not seconds:
+            return ()
+        env = self.world.env
+        if self.mode is _LOW_LATENCY:
+            time_left = self.deadline - env.now
+            if seconds > time_left + INSTANT or seconds > cpu_left + INSTANT:
+                reason = Demotion.RESOURCES if cpu_left < time_left else Demotion.TIMEOUT
+                return self._work_past(max(min(time_left, cpu_left), 0), reason, seconds)
+        elif self.mode is _THROTTLED:
+            seconds *= self.world.fact("throttle_slowdown")
+        self._enter(_RUNNING)
+        return (Timeout(env, seconds),)
+
+    def _work_past(self, allowed: float, reason: Demotion, seconds: float) -> Process[None]:
+        yield from self.work(allowed)
+        self.demote(reason)
+        yield from self.take_worker()
+        yield from self.work(seconds - allowed)
+
+    def park(self, state: State) -> None:
+        """Give the worker back, to wait for something."""
+        self._enter(state)
+        self._release()
+
+    def _release(self) -> None:
+        if self.pool is not None:
+            self.pool.release()
+            self.pool = None
+
+    # Demotion
+
+    def demote(self, reason: Demotion, at: float | None = None) -> None:
+        """Leave low-latency mode for good. The next card joins the standard line."""
+        if self.mode is not _LOW_LATENCY:
+            return
+        at = self.world.env.now if at is None else at
+        self._close_span(at)
+        self._release()
+        self.mode = _STANDARD
+        self.demotion = _DEMOTION[reason], at, self.card
+        if self.parent and self.world.fact("helper_demotes_caller"):
+            self.parent._expire()
+            self.parent.demote(reason)
+
+    def _expire(self) -> None:
+        """Catch up on a deadline that passed while parked. A timer for each would cost more."""
+        if self.mode is _LOW_LATENCY and self.world.env.now > self.deadline + INSTANT:
+            self.demote(Demotion.TIMEOUT, max(self.deadline, self._since))
+
+    # Items and values
+
+    def mark(self, tickets: Iterable[int], outcome: Outcome) -> None:
+        """Give items an outcome, as of now."""
+        self.world.ledger.mark(tickets, outcome, self.world.env.now)
+
+    def read(self, name: str) -> object:
+        """A named value, or None if it is not set."""
+        if name in self.values:
+            return self.values[name]
+        if name in ITEM_FIELDS and self.items:
+            return self.world.ledger.field(self.items[0], name, self.world.env.now)
+        context = {"execution": self.id, "root": self.root, "caller": self.caller}
+        return (self.number or None) if name == "item" else context.get(name)
+
+    def write(self, name: str, value: object) -> None:
+        """Set a named value."""
+        self.values = {**self.values, name: value}
+        self.world.trace.values.append((self.world.env.now, self.id, name, value))
+
+    def forget(self, *names: str) -> None:
+        """Remove named values."""
+        if self.values:
+            self.values = {name: value for name, value in self.values.items() if name not in names}
+
+    # The record
+
+    def _enter(self, state: State) -> None:
+        now = self.world.env.now
+        if now > self._since:
+            self._close_span(now)
+        self._span = state, self.card
+
+    def _close_span(self, end: float) -> None:
+        if end > self._since:
+            state, card = self._span
+            self.world.add_span(self.id, _STATE[state], _MODE[self.mode], card, self._since, end)
+            self._since = end
+
+    def end_call(self) -> None:
+        """Write the row of the call that is under way, if any."""
+        if self.call:
+            self.world.add_call(*self.call, self.id, self.world.env.now)
+            self.call = None
+
+    def _end(self, status: Status, answer: int) -> None:
+        self.ended = True
+        self.record(status, self.world.env.now)
+        self._release()
+        del self.world.under_way[self.id]
+        if self.request is not None and self.parent is None:
+            self.request.answer(answer)
+
+    def record(self, status: Status, ended: float) -> None:
+        """Write the last span and the execution's row."""
+        if status is not _SUCCESS:
+            self.end_call()
+        if self._span[0] is not _QUEUED:
+            self._expire()
+        self._close_span(self.world.env.now)
+        self.world.add_execution(
+            self.id, self.plan.index, self.parent_id, self.root, _START[self.start], self.depth,
+            self.created, self.started, ended, _MODE[self.first_mode], _MODE[self.mode],
+            *self.demotion, _STATUS[status], self.items.start, len(self.items),
+        )  # fmt: skip

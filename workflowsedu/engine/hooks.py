@@ -1,0 +1,143 @@
+"""Okta's side of event hooks and inline hooks: batching, the quota, timeouts and retries."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from workflowsedu.engine import outcomes
+from workflowsedu.engine.chance import stream, total_time, uniform
+from workflowsedu.engine.clock import INSTANT, Process, wait_until
+from workflowsedu.engine.ledger import Lot
+from workflowsedu.engine.requests import Envelope, Request
+from workflowsedu.engine.trace import Happening
+from workflowsedu.engine.triggers import receive
+from workflowsedu.engine.world import World
+from workflowsedu.model.durations import Exponential
+from workflowsedu.model.terms import Reply
+from workflowsedu.model.traffic import HOOK_KINDS, EventHook, InlineHook, OtherTenants, Source
+
+_T = TypeVar("_T")
+
+
+def moments(world: World, index: int, source: Source | OtherTenants) -> Sequence[float]:
+    """When a source's events or calls happen, up to the end of the run."""
+    times = source.arrivals.moments(stream((world.seed, "arrivals", index)))
+    return times[: bisect_left(times, world.scenario.until or math.inf)]
+
+
+class Org:
+    """What an org's hooks share: its users and its daily quota."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._users = 0
+        self._counted = 0
+        self._resets = -math.inf
+
+    def event_hook(self, index: int, hook: EventHook) -> Process[None]:
+        """Deliver a hook's events, batch by batch."""
+        world = self._world
+        happened = moments(world, index, hook)
+        ready = [time + _cycled(hook.delays or (0,), n) for n, time in enumerate(happened)]
+        order = sorted(range(len(ready)), key=ready.__getitem__)
+        batches = list(self._batches([ready[n] for n in order]))
+        subjects = hook.subjects or range(self._users + 1, self._users + len(hook.arrivals) + 1)
+        self._users = max(self._users, max(subjects, default=0))
+        lot = Lot(
+            "event",
+            hook.flow,
+            index,
+            numbers=[n + 1 for n in order],
+            subjects=[_cycled(subjects, n) for n in order],
+            states=[_cycled(hook.states, n) for n in order] if hook.states else (),
+            happened=[happened[n] for n in order],
+            deliveries=[
+                n for n, (_, first, end) in enumerate(batches, 1) for _ in range(first, end)
+            ],
+        )
+        tickets = world.open(lot)
+
+        key, mean = (world.seed, index), world.fact("delivery_delay")
+        delay = total_time([((*key, "delay"), mean and Exponential(mean))])
+        luck, duplicates = uniform((*key, "duplicates")), world.fact("duplicate_chance")
+        rules = world.fact("event_hook_timeout"), world.fact("event_hook_retries")
+        for delivery, (time, first, end) in enumerate(batches, 1):
+            yield from wait_until(world.env, time)
+            if items := self._within_quota(tickets[first:end]):
+                envelope = Envelope(index, delivery, events=len(items))
+                world.env.process(self._send(hook, envelope, items, *rules, delay()))
+                if duplicates and luck() < duplicates:
+                    copy = envelope._replace(duplicate=True)
+                    world.env.process(self._send(hook, copy, items, *rules, delay()))
+
+    def inline_hook(self, index: int, hook: InlineHook) -> Process[None]:
+        """Call the flow once for each user who is waiting."""
+        world = self._world
+        happened = moments(world, index, hook)
+        numbers = range(1, len(happened) + 1)
+        tickets = world.open(
+            Lot("event", hook.flow, index, numbers, happened=happened, deliveries=numbers)
+        )
+        rules = world.fact("inline_hook_timeout"), world.fact(HOOK_KINDS[hook.kind].retries)
+        for n, time in enumerate(happened):
+            yield from wait_until(world.env, time)
+            envelope = Envelope(index, n + 1, events=1)
+            world.env.process(self._send(hook, envelope, tickets[n : n + 1], *rules))
+
+    def _batches(self, ready: list[float]) -> Iterator[tuple[float, int, int]]:
+        """When each batch closes, with the bounds of its events. A full one closes early."""
+        window, most = self._world.fact("batch_window"), self._world.fact("events_per_delivery")
+        first = 0
+        while first < len(ready):
+            closes = ready[first] + window
+            end = bisect_right(ready, closes + INSTANT, first, min(first + most, len(ready)))
+            yield (ready[end - 1] if end - first == most else closes), first, end
+            first = end
+
+    def _within_quota(self, items: range) -> range:
+        world = self._world
+        now = world.env.now
+        if now >= self._resets - INSTANT:
+            self._counted, self._resets = 0, now + world.fact("quota_seconds")
+        allowed = items[: max(world.fact("daily_events") - self._counted, 0)]
+        if self._counted < world.fact("daily_events_warning") <= self._counted + len(allowed):
+            world.note(Happening.QUOTA_WARNING)
+        self._counted += len(allowed)
+        if len(allowed) < len(items):
+            world.note(Happening.QUOTA_SPENT)
+            world.ledger.mark(items[len(allowed) :], outcomes.OVER_QUOTA, now)
+        return allowed
+
+    def _send(
+        self,
+        hook: Source,
+        envelope: Envelope,
+        items: range,
+        timeout: float,
+        retries: int,
+        delay: float = 0,
+    ) -> Process[None]:
+        """Try until an attempt gets an answer other than 5xx, or no retry is left."""
+        world = self._world
+        for attempt in range(1, retries + 2):
+            if delay:
+                yield world.env.timeout(delay)
+            request = Request(world, envelope._replace(attempt=attempt), timeout)
+            first_try = attempt == 1 and not envelope.duplicate
+            self._hand_over(hook, request, items if first_try else world.ledger.again(items))
+            if (yield request) not in (Reply.TIMEOUT, Reply.ERROR):
+                return
+            delay = world.fact("retry_gap")
+
+    def _hand_over(self, hook: Source, request: Request, tickets: range) -> None:
+        world, plan = self._world, self._world.plans[hook.flow]
+        if isinstance(hook, InlineHook) and hook.overhead:
+            on_its_way = world.env.timeout(hook.overhead)
+            on_its_way.callbacks.append(lambda _: receive(world, plan, request, tickets))
+        else:
+            receive(world, plan, request, tickets)
+
+
+def _cycled(values: Sequence[_T], n: int) -> _T:
+    return values[n % len(values)]

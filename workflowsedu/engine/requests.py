@@ -1,0 +1,52 @@
+"""The sender's side of a call. Its clock is its own: a timeout never stops the flow."""
+
+import math
+from typing import NamedTuple
+
+from simpy import Event
+
+from workflowsedu.engine.clock import Deadline
+from workflowsedu.engine.trace import NONE, codes
+from workflowsedu.engine.world import World
+from workflowsedu.model.terms import Reply
+
+_REPLY = codes(Reply)
+
+
+class Envelope(NamedTuple):
+    """Which attempt at which delivery a request is."""
+
+    traffic: int
+    delivery: int
+    attempt: int = 1
+    duplicate: bool = False
+    events: int = 0
+
+
+class Request(Event):
+    """One attempt. It fires with a `Reply` at the first answer, or when the sender gives up."""
+
+    def __init__(self, world: World, envelope: Envelope, timeout: float) -> None:
+        super().__init__(world.env)
+        self.execution = NONE
+        self._world, self._envelope = world, envelope
+        self._sent = world.env.now
+        self._deadline = self._sent + timeout
+        world.unanswered[self] = None
+        Deadline(world.env, timeout).callbacks.append(lambda _: self.end(Reply.TIMEOUT))
+
+    def answer(self, status: int) -> None:
+        """Send a status, if the sender is still listening."""
+        self.end(
+            Reply.SUCCESS if status < 400 else Reply.REFUSED if status < 500 else Reply.ERROR,
+            status,
+        )
+
+    def end(self, reply: Reply, status: int = NONE) -> None:
+        """Record how the attempt ended, unless it has."""
+        if not self.triggered:
+            del self._world.unanswered[self]
+            ended = math.nan if reply is Reply.IN_PROGRESS else self.env.now
+            times = self._sent, self._deadline, ended
+            self._world.add_request(*self._envelope, self.execution, *times, _REPLY[reply], status)
+            self.succeed(reply)

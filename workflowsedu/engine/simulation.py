@@ -1,0 +1,60 @@
+"""Runs a scenario from its first event to its last."""
+
+import math
+from collections.abc import Callable
+
+from workflowsedu.engine import callers, endings
+from workflowsedu.engine.clock import Process
+from workflowsedu.engine.hooks import Org
+from workflowsedu.engine.steps import prepare_flow
+from workflowsedu.engine.trace import Trace
+from workflowsedu.engine.world import World
+from workflowsedu.model import traffic
+from workflowsedu.model.checks import check
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import Reply, Status
+from workflowsedu.model.triggers import Scheduled
+
+
+def trace_of(scenario: Scenario, seed: int, progress: Callable[[int], object]) -> Trace:
+    """Check and run the scenario. `progress` is told now and then how many executions there are."""
+    check(scenario)
+    world = World(scenario, seed, progress)
+    for plan in world.plans.values():
+        prepare_flow(world, plan)
+        trigger = plan.flow.trigger
+        if isinstance(trigger, Scheduled) and trigger.every:
+            world.env.process(callers.schedule(world, plan, trigger.every))
+    org = Org(world)
+    for index, entry in enumerate(scenario.traffic):
+        if process := _process_for(world, org, index, entry):
+            world.env.process(process)
+    world.env.run(scenario.until)
+    _cut_off(world)
+    return world.trace
+
+
+def _process_for(
+    world: World, org: Org, index: int, entry: traffic.Traffic
+) -> Process[None] | None:
+    match entry:
+        case traffic.EventHook():
+            return org.event_hook(index, entry)
+        case traffic.InlineHook():
+            return org.inline_hook(index, entry)
+        case traffic.Calls():
+            return callers.call(world, index, entry)
+        case traffic.OtherTenants():
+            return callers.other_tenants(world, index, entry)
+        case traffic.Cancel():
+            return callers.cancel(world, entry)
+    return None  # An outage is not an event: whoever it affects looks it up.
+
+
+def _cut_off(world: World) -> None:
+    """Record whatever `until` left unfinished."""
+    for execution in world.under_way.values():
+        endings.settle_cutoff(execution)
+        execution.record(Status.IN_PROGRESS, math.nan)
+    for request in list(world.unanswered):
+        request.end(Reply.IN_PROGRESS)

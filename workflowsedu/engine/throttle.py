@@ -1,0 +1,53 @@
+"""Okta's watch on each flow's use of resources."""
+
+import math
+from collections import defaultdict
+from typing import TYPE_CHECKING, Literal
+
+from workflowsedu.engine.trace import Happening
+
+if TYPE_CHECKING:
+    from workflowsedu.engine.world import World
+
+Resource = Literal["CPU time", "table requests", "memory", "helper count"]
+
+THRESHOLDS: dict[Resource, str] = {
+    "CPU time": "throttle_cpu_seconds",
+    "table requests": "throttle_table_requests",
+    "memory": "throttle_megabytes",
+    "helper count": "throttle_helpers",
+}
+
+
+class Meter:
+    """Adds up a flow's use, window by window. Past a threshold, new executions are throttled."""
+
+    def __init__(self, world: "World", flow: str) -> None:
+        self._world, self._flow = world, flow
+        self._most = {
+            resource: getattr(world.platform, name) for resource, name in THRESHOLDS.items()
+        }
+        self._used: defaultdict[Resource, float] = defaultdict(float)
+        self._resets = -math.inf
+        self.throttled_until = -math.inf
+
+    def exempt(self) -> None:
+        """Lift every threshold."""
+        self._most = dict.fromkeys(THRESHOLDS, math.inf)
+
+    def add(self, resource: Resource, amount: float = 1) -> None:
+        """Count some use."""
+        if self._most[resource] == math.inf:
+            return
+        world = self._world
+        now = world.env.now
+        if now >= self._resets:
+            self._used.clear()
+            self._resets = now + world.fact("throttle_window")
+        if resource not in self._used:
+            world.fact(THRESHOLDS[resource])
+        self._used[resource] += amount
+        if self._used[resource] > self._most[resource]:
+            if now >= self.throttled_until:
+                world.note(Happening.THROTTLED, self._flow, resource)
+            self.throttled_until = now + world.fact("throttle_seconds")

@@ -1,0 +1,26 @@
+"""A progress bar that appears only when work turns out to be long."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+PATIENCE = 1.0
+"""Seconds of work before the bar appears."""
+
+
+@contextmanager
+def progress_bar(unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with the amount done so far."""
+    begun, bar = time.monotonic(), None
+
+    def show(done: int) -> None:
+        nonlocal bar
+        if bar is None and time.monotonic() - begun > PATIENCE:
+            from tqdm.auto import tqdm
+
+            bar = stack.enter_context(tqdm(total=total, initial=done, unit=f" {unit}", leave=False))
+        if bar is not None:
+            bar.update(done - bar.n)
+
+    with ExitStack() as stack:
+        yield show

@@ -1,0 +1,147 @@
+"""The one fate of each event and record, worked out from every attempt at it."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workflowsedu.engine.ledger import Ledger, Lot
+from workflowsedu.engine.outcomes import applied_twice
+from workflowsedu.model.terms import Fate
+
+FATES = list(Fate)
+
+# Of several attempts at one item, the one that got furthest stands.
+_BEST_FIRST = [
+    Fate.DONE,
+    Fate.IN_PROGRESS,
+    Fate.FAILED,
+    Fate.SKIPPED,
+    Fate.FILTERED,
+    Fate.NEVER_STARTED,
+]
+_MISSED = (Fate.FAILED, Fate.NEVER_STARTED, Fate.SKIPPED)
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+
+class Verdicts:
+    """Numbers each distinct pair of a fate and a reason."""
+
+    def __init__(self) -> None:
+        self.pairs: list[tuple[Fate, str]] = []
+        self._codes: dict[tuple[Fate, str], int] = {}
+
+    def code(self, fate: Fate, reason: str) -> int:
+        """The pair's number."""
+        if (fate, reason) not in self._codes:
+            self._codes[fate, reason] = len(self.pairs)
+            self.pairs.append((fate, reason))
+        return self._codes[fate, reason]
+
+    def fates(self, codes: Ints) -> Ints:
+        """For each code, the index of its fate in `FATES`."""
+        return np.array([FATES.index(fate) for fate, _ in self.pairs], np.int32)[codes]
+
+
+@dataclass(frozen=True)
+class Items:
+    """Columns with one entry for each item, in the order of their tickets."""
+
+    lots: list[Lot]
+    verdicts: list[tuple[Fate, str]]
+    ticket: Ints
+    lot: Ints
+    number: Ints
+    subject: NDArray[np.int64]
+    """0 if it is about no user."""
+    delivery: Ints
+    """0 for a record."""
+    happened: Floats
+    settled: Floats
+    """When it took on its fate; not a number while it is in progress."""
+    verdict: Ints
+    fate: Ints
+
+    def __len__(self) -> int:
+        return len(self.ticket)
+
+
+def items_of(ledger: Ledger) -> Items:
+    """Every item with its fate."""
+    verdicts = Verdicts()
+    verdict, settled = _best_attempts(ledger, verdicts)
+    is_item = np.ones(len(verdict), bool)
+    is_item[list(ledger.retried)] = False
+    ticket = np.flatnonzero(is_item).astype(np.int32)
+    verdict, settled = verdict[ticket], settled[ticket]
+
+    lots = {lot: code for code, lot in enumerate(dict.fromkeys(ledger.lots))}
+    sizes = np.array([len(lot.numbers) for lot in ledger.lots], int)
+    lot = np.repeat(np.array([lots[each] for each in ledger.lots], np.int32), sizes)
+    number = ticket - np.repeat(np.array(ledger.firsts, np.int32), sizes) + 1
+    subject = number * np.array([bool(each.subjects) for each in lots], np.int64)[lot]
+    happened = np.repeat(np.array(ledger.opened), sizes)
+    delivery = np.zeros(len(ticket), np.int32)
+    for each, end in zip(ledger.lots, np.cumsum(sizes).tolist(), strict=True):
+        if each.kind == "event":
+            rows = slice(end - len(each.numbers), end)
+            number[rows], subject[rows] = each.numbers, each.subjects or 0
+            happened[rows], delivery[rows] = each.happened, each.deliveries
+
+    if subject.any():
+        acted = np.fromiter(map(bool, ledger.applied), bool, len(ledger.applied))[ticket]
+        _complete_by_subject(verdicts, verdict, settled, subject, happened, acted)
+    fate = verdicts.fates(verdict)
+    settled[fate == FATES.index(Fate.IN_PROGRESS)] = np.nan
+    return Items(
+        list(lots), verdicts.pairs, ticket, lot, number, subject, delivery, happened, settled,
+        verdict, fate,
+    )  # fmt: skip
+
+
+def _best_attempts(ledger: Ledger, verdicts: Verdicts) -> tuple[Ints, Floats]:
+    """A verdict and a time for each ticket. An item's first ticket gets those of the item."""
+    codes = {each: verdicts.code(each.fate, each.reason) for each in dict.fromkeys(ledger.outcomes)}
+    verdict = np.fromiter(map(codes.__getitem__, ledger.outcomes), np.int32, len(ledger.outcomes))
+    settled = np.array(ledger.settled)
+    order = [_BEST_FIRST.index(fate) for fate, _ in verdicts.pairs]
+    for ticket, item in ledger.retried.items():
+        if order[verdict[ticket]] < order[verdict[item]]:
+            verdict[item], settled[item] = verdict[ticket], settled[ticket]
+    for item, (time, action) in ledger.twice.items():
+        fate, reason = verdicts.pairs[verdict[item]]
+        if fate is Fate.FAILED:
+            verdict[item] = verdicts.code(fate, f"{reason}, and {applied_twice(action)}")
+        else:
+            verdict[item], settled[item] = (
+                verdicts.code(Fate.DONE_TWICE, applied_twice(action)),
+                time,
+            )
+    return verdict, settled
+
+
+def _complete_by_subject(
+    verdicts: Verdicts,
+    verdict: Ints,
+    settled: Floats,
+    subject: NDArray[np.int64],
+    happened: Floats,
+    acted: NDArray[np.bool_],
+) -> None:
+    """An item that was missed is done after all, once a later Action is about the same user."""
+    fate = verdicts.fates(verdict)
+    missed = np.flatnonzero(np.isin(fate, [FATES.index(each) for each in _MISSED]) & (subject > 0))
+    done = np.isin(fate, [FATES.index(Fate.DONE), FATES.index(Fate.DONE_TWICE)])
+    helpful = np.flatnonzero(done & acted & np.isin(subject, subject[missed]))
+    times: dict[int, list[float]] = {}
+    for row in helpful[np.argsort(settled[helpful])].tolist():
+        times.setdefault(subject[row], []).append(settled[row])
+    for row in missed[np.isin(subject[missed], list(times))].tolist():
+        later = times[subject[row]]
+        if (index := bisect_left(later, happened[row])) < len(later):
+            _, cause = verdicts.pairs[verdict[row]]
+            reason = f"a later Action on the same user made up for a miss ({cause})"
+            verdict[row], settled[row] = verdicts.code(Fate.DONE, reason), later[index]

@@ -1,0 +1,136 @@
+"""`simulate`, and the `Run` that it returns."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from workflowsedu.engine.simulation import trace_of
+from workflowsedu.model.facts import FACTS, Fact
+from workflowsedu.model.fields import Count
+from workflowsedu.model.part import Check, ScenarioError
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import Fate
+from workflowsedu.progress import progress_bar
+from workflowsedu.results.explain import explain
+from workflowsedu.results.history import History
+from workflowsedu.words import suggestion
+
+if TYPE_CHECKING:
+    import altair as alt
+    import networkx as nx
+    import pandas as pd
+
+
+def simulate(
+    scenario: Scenario,
+    seed: int = 0,
+    until: float | None = None,
+    *,
+    progress: Callable[[int], object] | None = None,
+) -> "Run":
+    """Run a scenario. The same scenario and seed always give the same run.
+
+    `until` cuts the run off at that many seconds. A long run shows a progress bar, unless a
+    `progress` function is given to be told the count of executions so far.
+    """
+    if not isinstance(scenario, Scenario):
+        raise ScenarioError(
+            f"simulate takes a Scenario, not a {type(scenario).__name__}. "
+            "Give Scenario(flows=[...], traffic=[...])."
+        )
+    seed = Check(Count).apply(seed, "simulate", "seed")
+    if until is not None:
+        scenario = scenario.but(until=until)
+    with progress_bar("executions") as show:
+        return Run(History(scenario, trace_of(scenario, seed, progress or show)), seed)
+
+
+def _table(name: str, doc: str) -> "cached_property[pd.DataFrame]":
+    def build(run: "Run") -> Any:
+        return getattr(import_module("workflowsedu.results.tables"), name)(run.history)
+
+    build.__doc__ = doc
+    return cached_property(build)
+
+
+class Explanation(str):
+    """Sentences, one to a line. It shows without quotes in a notebook."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self)
+
+
+class Run:
+    """What happened in one simulation. In a notebook it shows itself as an animation."""
+
+    executions = _table("executions", "One row for each execution.")
+    items = _table("items", "One row for each event or record, with its fate and the reason.")
+    requests = _table("requests", "One row for each attempt by a hook or caller, as it saw it.")
+    calls = _table("calls", "One row for each call to a service.")
+    spans = _table("spans", "One row for each stretch of an execution in one state.")
+    pages = _table("pages", "One row for each page of records that a card fetched.")
+    values = _table("values", "One row for each value that a card set.")
+    subjects = _table("subjects", "Each user's true state, beside what was written downstream.")
+
+    def __init__(self, history: History, seed: int) -> None:
+        self.history, self.scenario, self.seed = history, history.scenario, seed
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the start until the last thing happened."""
+        return self.history.duration
+
+    def fates(self) -> dict[str, int]:
+        """How many events and records met each fate. Zeros are left out."""
+        counts = np.bincount(self.history.items.fate, minlength=len(Fate)).tolist()
+        return {fate.value: n for fate, n in zip(Fate, counts, strict=True) if n}
+
+    def explain(self) -> Explanation:
+        """What happened, to how many, and why."""
+        return Explanation("\n".join(explain(self.history)))
+
+    def facts(self) -> list[Fact]:
+        """The limits and assumptions that the run rests on, each with its source and standing."""
+        used = (name for name in FACTS if name in self.history.trace.facts)
+        presets = (service.fact() for service in self.scenario.services)
+        return [fact for fact in (*map(self.scenario.platform.fact, used), *presets) if fact]
+
+    def table(self, name: str) -> list[tuple[object, object]]:
+        """The key and value of each row that one of the flows' tables ends with."""
+        tables = self.history.trace.tables
+        if name not in tables:
+            raise ScenarioError(f"No card uses a table named {name!r}. {suggestion(name, tables)}")
+        return [(key, value) for key, values in tables[name].items() for value in values]
+
+    def call_tree(self) -> "nx.DiGraph[int]":
+        """Which execution started which, as the execution log tells it. A node has its `flow`."""
+        import networkx as nx
+
+        tree: nx.DiGraph[int] = nx.DiGraph()
+        for id_, flow, parent in self.history.executions[["id", "flow", "parent"]].tolist():
+            tree.add_node(id_, flow=self.history.flow_name(flow))
+            if parent > 0:
+                tree.add_edge(parent, id_)
+        return tree
+
+    def chart(self, *views: str, at: float | None = None, dark: bool = False) -> "alt.LayerChart":
+        """One frame as an ordinary Altair chart: the named views, or those that suit the run."""
+        from workflowsedu.charts.picture import picture_of
+
+        return picture_of({"": self}, views).chart(at, dark=dark)
+
+    def play(self, *views: str, beside: "Run | None" = None) -> Any:
+        """The animation as a widget. With `beside`, two runs play on one clock."""
+        from workflowsedu.charts.widget import player_for
+
+        return player_for({"A": self, "B": beside} if beside else {"": self}, views)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = self.play()._repr_mimebundle_(**options)
+        return data | {"text/plain": self.explain()}, metadata
+
+    def __repr__(self) -> str:
+        return f"<Run of {len(self.history.executions):,} executions: {self.fates()}>"
