@@ -165,7 +165,7 @@ def _deliveries(rows: Table) -> Iterator[str]:
     if first["events"].max(initial=0) > 1:
         sent = count(len(first), "delivery", "deliveries")
         yield f"Okta sent {count(first['events'].sum(), 'event')} in {sent}."
-    if n := np.sum(rows["duplicate"] & (rows["attempt"] == 1)):
+    if n := int(np.sum(rows["duplicate"] & (rows["attempt"] == 1))):
         yield f"{count(n, 'delivery', 'deliveries')} came a second time, as any delivery may."
     if n := int(np.sum(np.diff(first["delivery"]) < 0)):
         yield f"Deliveries overtook each other {count(n, 'time')}: Okta promises no order."
@@ -182,7 +182,7 @@ def _hook_failures(source: EventHook | InlineHook, rows: Table) -> Iterator[str]
         if (n := len(_with(rows, reply)))
     ]
     if problems:
-        retries = np.sum(rows["attempt"] > 1)
+        retries = int(np.sum(rows["attempt"] > 1))
         then = (
             f"Okta made {count(retries, 'retry', 'retries')}" if retries else "Okta did not retry"
         )
@@ -219,7 +219,7 @@ def _queues(history: History) -> Iterator[str]:
             )
     for time, queue, workers in history.trace.workers:
         if time:
-            yield f"At {duration(time)} Okta raised the {queue} queue to {count(workers, 'worker')}."
+            yield f"At {duration(time)} Okta raised the {queue} queue to {workers:,} workers."
 
 
 def _demotions(history: History) -> Iterator[str]:
@@ -235,8 +235,8 @@ def _async_helpers(history: History) -> Iterator[str]:
     rows = history.executions
     for (flow,), n in tally(rows["flow"][rows["start"] == code(Start.ASYNC)]):
         yield (
-            f"Call Flow Async started {quoted(history.flow_name(flow))} {count(n, 'time')}, outside "
-            "low-latency mode. The caller did not wait to see how it ended."
+            f"Call Flow Async started {quoted(history.flow_name(flow))} {count(n, 'time')}, "
+            "outside low-latency mode. The caller did not wait to see how it ended."
         )
 
 

@@ -1,0 +1,1 @@
+"""Pictures: views lay a run out as marks, an Altair template draws them, a player moves them."""

@@ -1,0 +1,134 @@
+"""The caption that follows the clock and tells what is happening now."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from workflowsedu.engine.trace import NONE, Happening
+from workflowsedu.model.terms import Demotion, Fate, Reply, Start, State, Status
+from workflowsedu.model.traffic import BrokenConnection, Calls, Deactivate
+from workflowsedu.results.explain import DEMOTED_BECAUSE
+from workflowsedu.results.history import History, Table, code
+from workflowsedu.words import count, duration, quoted
+
+_MOST_OF_A_KIND, _MOST_AT_ONCE = 12, 2
+
+_Moments = Iterator[tuple[float, str]]
+
+_NOTES = {
+    Happening.QUOTA_WARNING: "The System Log warns of the daily quota.",
+    Happening.QUOTA_SPENT: "The daily quota is spent, and Okta stops sending.",
+    Happening.THROTTLED: "Okta throttles {flow} for its {detail}.",
+    Happening.CANCELED: "{flow} is canceled.",
+    Happening.PAGINATE_CAP: "Paginate reaches its last round.",
+    Happening.ERROR: "{flow} fails: {detail}.",
+}
+
+
+def captions(history: History) -> list[tuple[float, str]]:
+    """Times with their captions. At one instant, the most telling things are said."""
+    tellers = (_incidents, _senders, _misses, _refusals, _demotions, _lines, _starts, _end)
+    moments = sorted((moment for tell in tellers for moment in tell(history)), key=itemgetter(0))
+    return [
+        (
+            time,
+            f"{duration(time)}: "
+            + " ".join([*dict.fromkeys(text for _, text in said)][:_MOST_AT_ONCE]),
+        )
+        for time, said in groupby(moments, itemgetter(0))
+    ]
+
+
+def _instants(rows: Table, column: str) -> Iterator[tuple[float, np.void, int]]:
+    """A few of the times in a column, spread over the run, each with its first row and a count."""
+    times, firsts, counts = np.unique(rows[column], return_index=True, return_counts=True)
+    for index in range(0, len(times), len(times) // _MOST_OF_A_KIND + 1):
+        yield float(times[index]), rows[firsts[index]], int(counts[index])
+
+
+def _incidents(history: History) -> _Moments:
+    for (what, flow, detail), note in list(history.trace.notes.items())[:_MOST_OF_A_KIND]:
+        yield note.time, _NOTES[what].format(flow=quoted(flow), detail=detail)
+    for entry in history.scenario.traffic:
+        if isinstance(entry, Deactivate):
+            news = [f"{quoted(entry.flow)} is switched {how}." for how in ("off", "on")]
+        elif isinstance(entry, BrokenConnection):
+            news = [
+                f"The connection to {entry.service} {how}." for how in ("breaks", "is repaired")
+            ]
+        else:
+            continue
+        for time, text in zip((entry.at, entry.until), news, strict=True):
+            if time is not None and time <= history.duration:
+                yield time, text
+    for time, queue, workers in history.trace.workers:
+        if time:
+            yield time, f"Okta adds capacity: the {queue} queue now has {count(workers, 'worker')}."
+
+
+def _senders(history: History) -> _Moments:
+    rows, traffic = history.requests, history.scenario.traffic
+    for time, row, _ in _instants(rows[rows["outcome"] == code(Reply.TIMEOUT)], "ended"):
+        who = "The caller" if isinstance(traffic[row["traffic"]], Calls) else "Okta"
+        yield time, f"{who} gives up waiting, but the flow goes on."
+    for time, _, _ in _instants(rows[rows["attempt"] > 1], "sent"):
+        yield time, "Okta sends the same delivery again."
+    for time, row, n in _instants(rows[rows["attempt"] == 1], "sent"):
+        if not row["events"]:
+            yield time, "A call arrives." if n == 1 else f"{n:,} calls arrive at once."
+        elif row["duplicate"]:
+            yield time, "Okta repeats a delivery, for no reason."
+        elif n > 1:
+            yield time, f"Okta sends {n:,} deliveries at once."
+        else:
+            yield time, f"Okta sends {count(row['events'], 'event')} in one delivery."
+
+
+def _misses(history: History) -> _Moments:
+    items = history.items
+    for verdict in np.unique(items.verdict).tolist()[:_MOST_OF_A_KIND]:
+        fate, reason = items.verdicts[verdict]
+        if fate in (Fate.NEVER_STARTED, Fate.SKIPPED, Fate.DONE_TWICE):
+            times = items.settled[items.verdict == verdict]
+            yield float(times.min()), f"{np.sum(times == times.min()):,} {fate}: {reason}."
+
+
+def _refusals(history: History) -> _Moments:
+    for time, row, n in _instants(history.calls[history.calls["limited"]], "time"):
+        service = history.scenario.services[row["service"]].name
+        yield time, f"{service} refuses {count(n, 'call')} with {row['status']}."
+
+
+def _demotions(history: History) -> _Moments:
+    rows = history.executions
+    for time, row, _ in _instants(rows[rows["demoted_by"] != NONE], "demoted_at"):
+        reason = DEMOTED_BECAUSE[list(Demotion)[row["demoted_by"]]]
+        yield time, f"Execution {row['id']} drops to standard mode, because {reason}."
+
+
+def _lines(history: History) -> _Moments:
+    spans = history.spans[history.spans["state"] == code(State.QUEUED)]
+    spans = spans[history.executions["flow"][spans["execution"] - 1] < len(history.scenario.flows)]
+    for time, row, _ in _instants(spans, "start"):
+        yield time, f"Every worker is busy, so execution {row['execution']} stands in line."
+
+
+def _starts(history: History) -> _Moments:
+    rows = history.executions
+    own = rows[(rows["flow"] < len(history.scenario.flows)) & ~np.isnan(rows["started"])]
+    for time, row, n in _instants(own, "started"):
+        flow = quoted(history.flow_name(row["flow"]))
+        how = ", with nobody waiting for it" * int(row["start"] == code(Start.ASYNC))
+        yield (
+            time,
+            f"{n:,} executions start."
+            if n > 1
+            else f"Execution {row['id']} of {flow} starts{how}.",
+        )
+
+
+def _end(history: History) -> _Moments:
+    unfinished = (history.executions["status"] == code(Status.IN_PROGRESS)).any()
+    yield history.duration, "The run is cut off here." if unfinished else "The run is over."

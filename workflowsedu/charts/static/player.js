@@ -1,0 +1,190 @@
+// Plays a picture: it owns the clock, and tells the Vega view only the time `t`.
+// The notebook widget and the exported page both use it. Users' text goes in as text, never HTML.
+
+const CONTROLS = `
+  <div class="wfe-bar">
+    <button type="button" class="wfe-play">Play</button>
+    <input class="wfe-scrub" type="range" min="0" max="1" step="0.001" aria-label="Time">
+    <span class="wfe-time"></span>
+    <select class="wfe-speed" aria-label="Speed">
+      <option value="0.25">¼×</option><option value="0.5">½×</option>
+      <option value="1" selected>1×</option><option value="2">2×</option><option value="4">4×</option>
+    </select>
+  </div>
+  <div class="wfe-sides wfe-captions"></div>
+  <div class="wfe-chart" role="img"></div>
+  <div class="wfe-sides wfe-story"></div>`;
+
+const UNITS = [["days", 86400], ["h", 3600], ["min", 60]];
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function interpolate(x, xs, ys) {
+  const next = xs.findIndex((knot) => knot > x);
+  if (next < 1) return next ? ys.at(-1) : ys[0];
+  return ys[next - 1] + ((x - xs[next - 1]) / (xs[next] - xs[next - 1])) * (ys[next] - ys[next - 1]);
+}
+
+function clockText(seconds) {
+  const [unit, length] = UNITS.find(([, size]) => seconds > 2 * size) ?? ["s", 1];
+  return `${(seconds / length).toFixed(1)} ${unit}`;
+}
+
+function rowsOf(columns) {
+  const names = Object.keys(columns);
+  return columns[names[0]].map((_, index) => {
+    const row = {};
+    for (const name of names) row[name] = columns[name][index];
+    return row;
+  });
+}
+
+/** Calls `apply(isDark)` now and on each change. JupyterLab's theme outranks the system's. */
+function followTheme(apply) {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const update = () => {
+    const light = document.body.dataset.jpThemeLight;
+    apply(light ? light === "false" : system.matches);
+  };
+  const observer = new MutationObserver(update);
+  observer.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+  system.addEventListener("change", update);
+  update();
+  return () => {
+    observer.disconnect();
+    system.removeEventListener("change", update);
+  };
+}
+
+/** `ast` makes Vega interpret its expressions, for pages whose policy forbids `eval`. */
+async function mountPlayer(root, vegaEmbed, { spec, palettes }, { ast = false } = {}) {
+  root.classList.add("wfe-player");
+  root.innerHTML = CONTROLS;
+  const [play, scrub, time, speed, captions, chart, story] = [
+    "play", "scrub", "time", "speed", "captions", "chart", "story",
+  ].map((name) => root.querySelector(`.wfe-${name}`));
+  const embedded = await vegaEmbed(chart, spec, { ast, renderer: "svg", actions: false, hover: false });
+  const { view } = embedded;
+  const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+  let picture = null;
+  let share = 0; // How far through the playback we are, from 0 to 1.
+  let now = 0;
+  let playing = false;
+  let steered = false; // Until the reader moves the clock, each picture opens on its telling frame.
+  let frame = 0;
+
+  // Vega runs one update at a time. What changes meanwhile is drawn together in the next.
+  let unsent = null;
+  let palette = palettes.light;
+  let drawing = null;
+  let stale = false;
+
+  function draw() {
+    stale = true;
+    drawing ??= (async () => {
+      await null;
+      while (stale) {
+        stale = false;
+        if (unsent) {
+          for (const [name, columns] of Object.entries(unsent.datasets)) view.data(name, rowsOf(columns));
+          view.width(unsent.width).height(unsent.height);
+          unsent = null;
+        }
+        view.signal("t", now).signal("palette", palette);
+        await view.signal("motion", playing && !stillness.matches).runAsync();
+      }
+      drawing = null;
+    })();
+    return drawing;
+  }
+
+  function seek(toShare, toTime) {
+    const { times, shares } = picture.clock;
+    share = Math.min(Math.max(toShare, 0), 1);
+    now = toTime ?? (share === 1 ? times.at(-1) : interpolate(share, shares, times));
+    scrub.value = share;
+    setText(time, clockText(now));
+    scrub.setAttribute("aria-valuetext", time.textContent);
+    picture.sides.forEach((side, index) => {
+      setText(captions.children[index], side.captions.findLast(([at]) => at <= now)?.[1] ?? "");
+    });
+    return draw();
+  }
+
+  function setPlaying(on) {
+    playing = on;
+    setText(play, on ? "Pause" : "Play");
+    play.classList.toggle("wfe-on", on);
+    captions.setAttribute("aria-live", on ? "off" : "polite");
+    cancelAnimationFrame(frame);
+    let last = performance.now();
+    const tick = (stamp) => {
+      const elapsed = Math.min(Math.max(stamp - last, 0), 250) / 1000;
+      last = stamp;
+      seek(share + (elapsed * speed.value) / picture.clock.seconds);
+      if (share < 1) frame = requestAnimationFrame(tick);
+      else setPlaying(false);
+    };
+    if (on) frame = requestAnimationFrame(tick);
+    draw();
+  }
+
+  play.onclick = () => {
+    if (!picture) return;
+    if (!playing && (!steered || share === 1)) seek(0);
+    steered = true;
+    setPlaying(!playing);
+  };
+  scrub.oninput = () => {
+    steered = true;
+    if (picture) seek(Number(scrub.value));
+  };
+  scrub.onkeydown = (event) => {
+    const step = { ArrowLeft: -0.02, ArrowDown: -0.02, ArrowRight: 0.02, ArrowUp: 0.02 }[event.key];
+    if (!picture || (!step && event.key !== " ")) return;
+    event.preventDefault();
+    if (!step) return play.click();
+    steered = true;
+    seek(share + step);
+  };
+  // In a notebook, these keys would otherwise move between cells.
+  root.dataset.lmSuppressShortcuts = "true";
+
+  const unfollow = followTheme((dark) => {
+    palette = palettes[dark ? "dark" : "light"];
+    for (const tone of ["paper", "panel", "line", "muted", "ink", "low-latency"]) {
+      root.style.setProperty(`--wfe-${tone}`, palette[tone]);
+    }
+    draw();
+  });
+
+  return {
+    /** Show another picture, at the same point of the playback. */
+    show(next) {
+      picture = unsent = next;
+      captions.replaceChildren(...next.sides.map(() => element("p")));
+      story.replaceChildren(
+        ...next.sides.map((side) => element("ul", ...side.sentences.map((text) => element("li", text)))),
+      );
+      chart.setAttribute("aria-label", next.sides.map((side) => `${side.name} ${side.summary}`).join(" ").trim());
+      root.dataset.fates = JSON.stringify(next.sides.map((side) => side.fates));
+      if (share === 1 && !playing) steered = false;
+      const { times, shares } = next.clock;
+      return steered ? seek(share) : seek(interpolate(next.telling, times, shares), next.telling);
+    },
+    destroy() {
+      cancelAnimationFrame(frame);
+      unfollow();
+      embedded.finalize();
+    },
+  };
+}

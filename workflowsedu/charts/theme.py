@@ -1,0 +1,50 @@
+"""One colour and one shape for each concept, in a light and a dark theme."""
+
+from workflowsedu.model.terms import Fate, Mode, State
+
+FONT = "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif"
+
+# Each tone's colour on a light and on a dark page.
+_TONES: dict[str, tuple[str, str]] = {
+    "paper": ("#ffffff", "#111111"),
+    "panel": ("#f2f5f9", "#1e2329"),
+    "line": ("#cfd6df", "#424b56"),
+    "muted": ("#5a6675", "#a0abb8"),
+    "ink": ("#1b2430", "#edf0f4"),
+    Mode.LOW_LATENCY: ("#1c64f2", "#6aa5ff"),
+    Mode.STANDARD: ("#0f766e", "#45c4b5"),
+    Mode.THROTTLED: ("#8a5224", "#d9a273"),
+    "other tenant": ("#94a0ae", "#667281"),
+    State.QUEUED: ("#e8b019", "#f2cb5a"),
+    State.WAITING: ("#4db8e8", "#7dd3fc"),
+    State.BACKING_OFF: ("#e0569f", "#f58ac2"),
+    State.IN_HELPER: ("#aab4c0", "#6b7785"),
+    Fate.DONE: ("#1a8a3f", "#4cc873"),
+    Fate.DONE_TWICE: ("#7c3aed", "#b494fb"),
+    Fate.FAILED: ("#d92626", "#ff7470"),
+    Fate.NEVER_STARTED: ("#3b4350", "#c3cbd5"),
+    Fate.SKIPPED: ("#cc6300", "#ffa34d"),
+    Fate.FILTERED: ("#8693a3", "#7b8796"),
+    Fate.IN_PROGRESS: ("#5b7bb2", "#8fa9d6"),
+}
+
+PALETTES = {
+    theme: {str(tone): colours[index] for tone, colours in _TONES.items()}
+    for index, theme in enumerate(("light", "dark"))
+}
+
+# Filled shapes, as Vega names or as SVG paths in a box from -1 to 1.
+SHAPES = {
+    Mode.LOW_LATENCY: "circle",
+    Mode.STANDARD: "M-.6-.9H.6Q.9-.9.9-.6V.6Q.9.9.6.9H-.6Q-.9.9-.9.6V-.6Q-.9-.9-.6-.9Z",
+    Mode.THROTTLED: "M0-1.15L1.15 0L0 1.15L-1.15 0Z",
+    Fate.DONE: "M-1 .1L-.7-.2L-.3.2L.7-.8L1-.5L-.3.8Z",
+    Fate.DONE_TWICE: "M-.7-.85H-.2V.85H-.7ZM.2-.85H.7V.85H.2Z",
+    Fate.FAILED: "M-.85-.55L-.55-.85L0-.3L.55-.85L.85-.55L.3 0L.85.55L.55.85L0 .3L-.55.85L-.85.55L-.3 0Z",  # noqa: E501
+    Fate.NEVER_STARTED: "M-.85-.22H.85V.22H-.85Z",
+    Fate.SKIPPED: "M-.95-.75L0 0L-.95.75ZM.05-.75L1 0L.05.75Z",
+    Fate.FILTERED: "M-.9-.75H.9L.2.1V.85H-.2V.1Z",
+    Fate.IN_PROGRESS: "M-.7-.85H.7L.1 0L.7.85H-.7L-.1 0Z",
+    "down": "triangle-down",
+    "right": "triangle-right",
+}

@@ -1,0 +1,127 @@
+"""Where each execution is in the Queues view, from moment to moment."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from workflowsedu.charts.clock import Clock
+from workflowsedu.charts.scene import passed, under_way
+from workflowsedu.model.terms import Mode, State
+from workflowsedu.results.history import History, Table, code
+
+Zone = Literal["fast line", "fast workers", "line", "workers", "parked", "finished"]
+ZONES: tuple[Zone, ...] = ("fast line", "fast workers", "line", "workers", "parked", "finished")
+
+_MODES = list(Mode)
+
+
+class Occupant(NamedTuple):
+    """An execution in a seat. Its id is 0 when the view is aggregated."""
+
+    id: int
+    mode: Mode
+
+
+class Snapshot(NamedTuple):
+    """Who has each of a zone's seats from this time on, and how many are in the zone in all."""
+
+    time: float
+    seats: dict[Zone, list[Occupant | None]]
+    counts: dict[Zone, int]
+
+
+def _zones(spans: Table) -> np.ndarray:
+    """For each span, the index of its zone."""
+    lane = np.where(spans["mode"] == code(Mode.LOW_LATENCY), 0, 2)
+    in_lane = [spans["state"] == code(State.QUEUED), spans["state"] == code(State.RUNNING)]
+    return np.select(in_lane, [lane, lane + 1], ZONES.index("parked"))
+
+
+def _stays(history: History) -> tuple[Table, np.ndarray]:
+    """The spans and their zones. What the end of the run cut off stays where it was."""
+    spans = history.spans.copy()
+    unfinished = np.isnan(history.executions["ended"])[spans["execution"] - 1]
+    spans["end"][unfinished & (spans["end"] >= history.duration)] = np.inf
+    return spans, _zones(spans)
+
+
+def peak_workers(history: History, clock: Clock) -> dict[Zone, int]:
+    """The most workers that each queue was seen to use at once."""
+    spans, zones = history.spans, _zones(history.spans)
+    peaks: dict[Zone, int] = {}
+    for zone in ("fast workers", "workers"):
+        rows = spans[zones == ZONES.index(zone)]
+        moments = rows["start"] if len(rows) < 5000 else clock.samples
+        peaks[zone] = int(under_way(rows["start"], rows["end"], moments).max(initial=0))
+    return peaks
+
+
+def follow_each(history: History, room: Mapping[Zone, int]) -> Iterator[Snapshot]:
+    """Lines close up as their heads leave; elsewhere an execution keeps its seat."""
+    spans, zones = _stays(history)
+    ended = history.executions[~np.isnan(history.executions["ended"])]
+    moves = [
+        *zip(
+            *(spans[name].tolist() for name in ("start", "execution", "mode")),
+            zones.tolist(),
+            strict=True,
+        ),
+        *((*row, ZONES.index("finished")) for row in ended[["ended", "id", "final_mode"]].tolist()),
+    ]
+    members: dict[Zone, list[Occupant | None]] = {zone: [] for zone in ZONES}
+    whereabouts: dict[int, tuple[Zone, Occupant]] = {}
+    for time, batch in groupby(sorted(moves), itemgetter(0)):
+        arrivals: list[tuple[Zone, Occupant]] = []
+        for _, id_, mode, index in batch:
+            arrival = ZONES[index], Occupant(id_, _MODES[mode])
+            if (before := whereabouts.get(id_)) != arrival:
+                if before:
+                    members[before[0]][members[before[0]].index(before[1])] = None
+                whereabouts[id_] = arrival
+                arrivals.append(arrival)
+        for zone in ZONES:
+            newcomers = [occupant for where, occupant in arrivals if where == zone]
+            members[zone] = _seated(members[zone], newcomers, 0 if "line" in zone else room[zone])
+        yield Snapshot(
+            time,
+            {zone: members[zone][: room[zone]] for zone in ZONES},
+            {zone: len(members[zone]) - members[zone].count(None) for zone in ZONES},
+        )
+
+
+def _seated(
+    members: list[Occupant | None], newcomers: list[Occupant], fixed: int
+) -> list[Occupant | None]:
+    """The first `fixed` stay put. Everyone else fills the gaps among them, then lines up."""
+    standing = iter([*filter(None, members[fixed:]), *newcomers])
+    return [*(seat or next(standing, None) for seat in members[:fixed]), *standing]
+
+
+def sample_counts(history: History, room: Mapping[Zone, int], clock: Clock) -> Iterator[Snapshot]:
+    """For a run too large to follow: as many seats filled as each zone has executions."""
+    spans, zones = _stays(history)
+    executions, moments = history.executions, clock.samples
+    counts: defaultdict[Zone, list[list[int]]] = defaultdict(list)
+    for mode in Mode:
+        for index, zone in enumerate(ZONES[:-1]):
+            rows = spans[(zones == index) & (spans["mode"] == code(mode))]
+            counts[zone].append(under_way(rows["start"], rows["end"], moments).tolist())
+        ended = executions["ended"][executions["final_mode"] == code(mode)]
+        counts["finished"].append(passed(ended, moments).tolist())
+    for step, time in enumerate(moments.tolist()):
+        now = {zone: [column[step] for column in counts[zone]] for zone in ZONES}
+        seats = {zone: _filled(now[zone], room[zone]) for zone in ZONES}
+        yield Snapshot(time, seats, {zone: sum(now[zone]) for zone in ZONES})
+
+
+def _filled(counts: list[int], room: int) -> list[Occupant | None]:
+    """Seats shared among the modes in proportion."""
+    share = min(room / max(sum(counts), 1), 1)
+    seats: list[Occupant | None] = []
+    for mode, n in zip(Mode, counts, strict=True):
+        seats += [Occupant(0, mode)] * max(round(n * share), n > 0)
+    return seats[-room:]

@@ -1,0 +1,69 @@
+"""The player as a notebook widget. Playback needs no kernel; a change sends only new data."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import altair as alt
+from anywidget import AnyWidget, WidgetTrait
+from traitlets import Unicode
+
+from workflowsedu.charts.assets import asset
+from workflowsedu.charts.picture import picture_of
+from workflowsedu.charts.template import player_setup
+from workflowsedu.results.run import Run
+
+# Everything is synced as a JSON string, as JupyterLite loses a None inside a Dict trait.
+
+
+class Runtime(AnyWidget):
+    """Carries Vega and the template to the page, once for each kernel. It is never shown."""
+
+    _esm = "export default { render() {} }"
+    bundle = Unicode().tag(sync=True)
+    version = Unicode().tag(sync=True)
+    setup = Unicode().tag(sync=True)
+
+    _shared: ClassVar["Runtime | None"] = None
+
+    @classmethod
+    def shared(cls) -> "Runtime":
+        """This kernel's runtime; a new one if `Widget.close_all()` has closed it."""
+        if cls._shared is None or cls._shared.comm is None:
+            bundle = asset("vega-bundle.js")
+            version = f"{zlib.crc32(bundle.encode()):x}"
+            cls._shared = cls(bundle=bundle, version=version, setup=player_setup())
+        return cls._shared
+
+
+class Player(AnyWidget):
+    """Plays a `picture`, or draws the plain Vega-Lite `spec` of any other chart."""
+
+    _esm = asset("player.js") + asset("widget.js")
+    _css = asset("player.css")
+    runtime = WidgetTrait().tag(sync=True)
+    picture = Unicode().tag(sync=True)
+    spec = Unicode().tag(sync=True)
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(runtime=Runtime.shared(), **traits)
+
+    def show(self, runs: Mapping[str, Run], views: Sequence[str] = ()) -> None:
+        """Replace the picture."""
+        self.picture = picture_of(runs, views).to_json()
+
+    def __repr__(self) -> str:
+        return "<A chart. Run this cell in JupyterLab to see it.>"
+
+
+def player_for(runs: Mapping[str, Run], views: Sequence[str]) -> Player:
+    """A new player that shows these runs."""
+    return Player(picture=picture_of(runs, views).to_json())
+
+
+def draw_offline(chart: alt.TopLevelMixin) -> Any:
+    """Show any Altair chart with our copy of Vega, unless the user has chosen a renderer."""
+    if alt.renderers.active != "default":
+        return chart._repr_mimebundle_()
+    return Player(spec=json.dumps(chart.to_dict()))._repr_mimebundle_()

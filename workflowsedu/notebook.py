@@ -1,0 +1,17 @@
+"""Makes the Altair charts that learners write draw offline. Altair's default fetches from a CDN."""
+
+import sys
+from typing import Any
+
+
+def draw_altair_offline() -> None:
+    """In a notebook, take over the display of Altair charts, without importing Altair yet."""
+    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        formatter = shell.display_formatter.mimebundle_formatter
+        formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _display)
+
+
+def _display(chart: Any) -> Any:
+    from workflowsedu.charts.widget import draw_offline
+
+    return draw_offline(chart)

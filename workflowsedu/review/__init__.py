@@ -1,0 +1,1 @@
+"""What can be said of flows without running them."""

@@ -1,0 +1,32 @@
+"""Which flow calls which."""
+
+from collections.abc import Iterable, Sequence
+
+import networkx as nx
+
+from workflowsedu.model.flow import Flow
+from workflowsedu.model.triggers import Helper
+
+
+def call_graph(flows: Sequence[Flow]) -> "nx.MultiDiGraph[str]":
+    """A node for each flow, and an edge, with its `card` and `position`, for each helper call."""
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    graph.add_nodes_from((flow.name, {"flow": flow}) for flow in flows)
+    for flow in flows:
+        for position, card in flow.walk():
+            if card.calls and card.calls in graph:
+                graph.add_edge(flow.name, card.calls, card=card, position=position)
+    return graph
+
+
+def outline(flows: Sequence[Flow], first: Iterable[str] = ()) -> list[tuple[Flow, str | None]]:
+    """Each flow once, under the first flow that calls it, with the name of that caller."""
+    graph = call_graph(flows)
+    triggered = (flow.name for flow in flows if not isinstance(flow.trigger, Helper))
+    callers: dict[str, str | None] = {}
+    unseen = nx.subgraph_view(graph, filter_node=lambda name: name not in callers)
+    for root in (*first, *triggered, *graph):
+        if root not in callers:
+            below = {helper: caller for caller, helper in nx.dfs_edges(unseen, root)}
+            callers |= {root: None, **below}
+    return [(graph.nodes[name]["flow"], caller) for name, caller in callers.items()]
