@@ -1,0 +1,139 @@
+"""The `workflowsedu` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from workflowsedu.words import suggestion
+
+if TYPE_CHECKING:
+    from workflowsedu.labs.lab import Lab
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Shows bad input as a sentence, not a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise _Refusal(
+                f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            ) from None
+        except ValueError as error:
+            from workflowsedu.model.part import ScenarioError
+
+            if isinstance(error, ScenarioError):
+                raise _Refusal(str(error)) from None
+            raise
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="workflowsedu")
+def main() -> None:
+    """Watch how Okta Workflows really executes flows."""
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", metavar="[DIR] [JUPYTERLAB OPTIONS]", nargs=-1, type=click.UNPROCESSED)
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open the course in JupyterLab.
+
+    Notebooks that DIR lacks are copied there first; your edits are never overwritten. DIR is
+    ./course unless you name it.
+    """
+    from workflowsedu.course import copy_course, open_course
+
+    options = list(arguments)
+    folder = Path(options.pop(0) if options and not options[0].startswith("-") else "course")
+    copied = copy_course(folder)
+    click.echo(f"The course is in {folder.resolve()} ({len(copied)} copied just now).")
+    open_course(folder, options)
+
+
+_target = click.argument("target", metavar="LAB_OR_FILE")
+_settings = click.option(
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change one of a lab's controls."
+)
+_seed = click.option("--seed", type=click.IntRange(0), help="Draw other random numbers.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _find_lab(target: str, settings: tuple[str, ...], seed: int | None) -> "Lab":
+    """The lab of that name, or one without controls for the scenario in that file."""
+    from dataclasses import replace
+
+    from workflowsedu.labs.catalog import labs
+    from workflowsedu.labs.lab import Lab
+    from workflowsedu.model.scenario import Scenario
+
+    for setting in settings:
+        if "=" not in setting:
+            raise _Refusal(f"--set {setting} has no value. Write it as --set {setting}=VALUE.")
+    if target in labs():
+        found = labs()[target]
+    elif Path(target).exists():
+        if settings:
+            raise _Refusal(
+                "--set changes a lab's controls. To change a saved scenario, edit its file."
+            )
+        scenario = Scenario.load(target)
+        found = Lab(Path(target).stem, Path(target).stem, (), lambda: scenario, (), seed=0)
+    else:
+        raise _Refusal(f"There is no lab or file named {target!r}. {suggestion(target, labs())}")
+    found = found.but(**dict(setting.split("=", 1) for setting in settings))
+    return found if seed is None else replace(found, seed=seed)
+
+
+@main.command()
+@_target
+@_settings
+@_seed
+@_json
+def run(target: str, settings: tuple[str, ...], seed: int | None, as_json: bool) -> None:
+    """Run a lab, such as "batches", or a saved scenario, and say what happened."""
+    found = _find_lab(target, settings, seed)
+    runs = found.runs({})
+    *_, last = runs.values()
+    goals = {goal.text: bool(goal.met(last)) for goal in found.goals}
+    if as_json:
+        reports = {
+            name: {
+                "fates": each.fates(),
+                "seconds": each.duration,
+                "explanation": each.explain().splitlines(),
+            }
+            for name, each in runs.items()
+        }
+        *_, report = reports.values()
+        about = {"name": found.name, "seed": found.seed, "settings": found.settings({})}
+        extras = {"sides": reports if len(runs) > 1 else {}, "goals": goals}
+        click.echo(json.dumps(about | report | {k: v for k, v in extras.items() if v}, indent=2))
+        return
+    click.secho(found.title, bold=True)
+    for name, each in runs.items():
+        click.echo(f"\n{name}:" if name else "")
+        for fate, n in each.fates().items():
+            click.echo(f"{n:>9,}  {fate}")
+        click.echo("\n" * bool(each.fates()) + each.explain())
+    for text, met in goals.items():
+        click.echo(f"[{'x' if met else ' '}] {text}")
+
+
+@main.command()
+def labs() -> None:
+    """List the labs, each with its controls and their defaults."""
+    from workflowsedu.labs.catalog import labs
+
+    for each in labs().values():
+        click.echo(f"{click.style(each.name, bold=True)}: {each.title}")
+        for control in each.controls:
+            click.echo(f"    {control.name}={control.text(control.default)}")

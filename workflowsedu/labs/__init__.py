@@ -1,0 +1,1 @@
+"""Labs declared as data, the widgets that show them, and each lesson's labs."""

@@ -1,0 +1,118 @@
+"""A lab, declared once for the notebook, the exported page, the command line and the tests."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from workflowsedu.labs.controls import Control, Settings
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.results.run import Run, simulate
+from workflowsedu.words import suggestion
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Something to achieve, judged on the run's outcome, so that any real fix passes."""
+
+    text: str
+    met: Callable[[Run], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Lab:
+    """Controls, the scenario that they make, and the views of its run.
+
+    `scenario` takes each control's value by name, and raises `ScenarioError` for a combination
+    that makes no sense. With `sides`, it is called once for each, with that side's extra
+    arguments, and the runs play side by side. With `goals`, the lab is a challenge, which the
+    settings in `answer` solve.
+    """
+
+    name: str
+    title: str
+    controls: Sequence[Control]
+    scenario: Callable[..., Scenario]
+    views: Sequence[str]
+    _: KW_ONLY
+    seed: int = 1
+    sides: Mapping[str, Settings] = field(default_factory=lambda: {"": {}})
+    goals: Sequence[Goal] = ()
+    hint: str = ""
+    answer: Settings = field(default_factory=dict)
+    why: str = ""
+    """Why the answer works."""
+
+    def settings(self, changes: Settings) -> dict[str, Any]:
+        """Every control's value: the default, unless it is changed."""
+        controls = {control.name: control for control in self.controls}
+        for name in changes.keys() - controls.keys():
+            cure = suggestion(name, controls)
+            raise ScenarioError(f"The lab {self.name!r} has no setting {name!r}. {cure}")
+        return {
+            name: control.parse(changes[name]) if name in changes else control.default
+            for name, control in controls.items()
+        }
+
+    def but(self, **changes: Any) -> "Lab":
+        """The same lab, starting from other settings."""
+        settings = self.settings(changes)
+        return replace(self, controls=[replace(c, default=settings[c.name]) for c in self.controls])
+
+    def scenarios(self, changes: Settings) -> dict[str, Scenario]:
+        """Each side's scenario."""
+        settings = self.settings(changes)
+        return {name: self.scenario(**settings | dict(extra)) for name, extra in self.sides.items()}
+
+    def runs(
+        self, changes: Settings, progress: Callable[[int], object] | None = None
+    ) -> dict[str, Run]:
+        """Each side's run."""
+        scenarios = self.scenarios(changes).items()
+        return {name: simulate(each, self.seed, progress=progress) for name, each in scenarios}
+
+    def run(self, **changes: Any) -> Run:
+        """The run at these settings. Of two sides, the second."""
+        *_, scenario = self.scenarios(changes).values()
+        return simulate(scenario, self.seed)
+
+    def describe(self, settings: Settings) -> dict[str, str]:
+        """Settings as the learner sees them: each control's label with the text of its value."""
+        return {c.label: c.text(settings[c.name]) for c in self.controls if c.name in settings}
+
+    @cached_property
+    def widget(self) -> Any:
+        """One widget for each lab, so running its cell again keeps the learner's settings."""
+        from workflowsedu.labs.widgets.lab import LabView
+
+        return LabView(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.widget._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return f"<Lab {self.name!r}: {self.title}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A question to answer before playing. `outcome` works the right option out from a run."""
+
+    question: str
+    options: Sequence[str]
+    outcome: Callable[[], str]
+    why: str
+
+    @cached_property
+    def widget(self) -> Any:
+        """The question, with feedback on the learner's choice."""
+        from workflowsedu.labs.widgets.prediction import PredictionView
+
+        return PredictionView(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.widget._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return f"<Prediction: {self.question}>"

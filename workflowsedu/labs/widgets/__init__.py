@@ -1,0 +1,1 @@
+"""The ipywidgets that show labs and predictions."""

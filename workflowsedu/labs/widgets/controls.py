@@ -1,0 +1,67 @@
+"""A lab's controls as ipywidgets."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+
+from workflowsedu.labs.controls import Control, Settings, Slider, Toggle
+from workflowsedu.labs.widgets.frame import grid, row, set_class
+
+
+class ControlPanel:
+    """Calls `on_change` once for each change, whether the learner or `set` makes it."""
+
+    def __init__(self, controls: Sequence[Control], on_change: Callable[[], None]) -> None:
+        self._controls, self._on_change = controls, on_change
+        self.inputs = {control.name: _input(control) for control in controls}
+        self._setting = False
+        for widget in self.inputs.values():
+            widget.observe(self._changed, "value")
+        toggles = [self.inputs[c.name] for c in controls if isinstance(c, Toggle)]
+        self.children = [
+            grid(*(w for w in self.inputs.values() if w not in toggles)),
+            row(*toggles),
+        ]
+        self._grey_out()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Each control's value now."""
+        return {name: widget.value for name, widget in self.inputs.items()}
+
+    def set(self, settings: Settings) -> None:
+        """Move several controls at once."""
+        self._setting = True
+        for control in self._controls:
+            widget, value = self.inputs[control.name], settings[control.name]
+            if isinstance(control, Toggle):
+                widget.value = value
+            else:  # By index, as to a selection widget the value None means "nothing chosen".
+                widget.index = control.values.index(value)
+        self._setting = False
+        self._changed(None)
+
+    def _changed(self, _: Any) -> None:
+        if not self._setting:
+            self._on_change()
+            self._grey_out()
+
+    def _grey_out(self) -> None:
+        settings = self.settings
+        for control in self._controls:
+            widget = self.inputs[control.name]
+            widget.disabled = not control.needs(settings)
+            set_class(widget, "wfe-idle", widget.disabled)
+
+
+def _input(control: Control) -> Any:
+    if isinstance(control, Toggle):
+        return widgets.Checkbox(control.default, description=control.label, indent=False)
+    kind = widgets.SelectionSlider if isinstance(control, Slider) else widgets.Dropdown
+    return kind(
+        options=[(control.text(value), value) for value in control.values],
+        index=control.values.index(control.default),
+        description=control.label,
+        _dom_classes=["wfe-field"],
+    )

@@ -1,0 +1,51 @@
+"""The frame that every lab and prediction stands in, and its small parts."""
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+from anywidget import AnyWidget
+
+
+class _Style(AnyWidget):
+    """Brings the style sheet to the page, which keeps one copy however many labs there are."""
+
+    _esm = "export default { render() {} }"
+    _css = Path(__file__).with_name("labs.css").read_text(encoding="utf-8")
+
+
+class Frame(widgets.VBox):  # type: ignore[misc]
+    """A styled column of widgets."""
+
+    def __init__(self, children: Iterable[Any]) -> None:
+        super().__init__([_Style(), *children], _dom_classes=["wfe-lab"])
+
+    def __repr__(self) -> str:
+        return "<Run this cell in JupyterLab to play with it.>"
+
+
+def panel(*children: Any) -> Any:
+    """Widgets in a bordered box."""
+    return widgets.VBox(children, _dom_classes=["wfe-panel"])
+
+
+def row(*children: Any) -> Any:
+    """Widgets in a row that wraps."""
+    return widgets.HBox(children, _dom_classes=["wfe-row"])
+
+
+def grid(*children: Any) -> Any:
+    """Widgets in even columns."""
+    return widgets.GridBox(children, _dom_classes=["wfe-grid"])
+
+
+def note(text: str, kind: str = "note") -> str:
+    """HTML for a sentence that stands out, and that a screen reader announces."""
+    return f'<p class="wfe-{kind}" role="status">{escape(text)}</p>'
+
+
+def set_class(widget: Any, name: str, on: bool) -> None:
+    """Give a widget a CSS class, or take it away."""
+    (widget.add_class if on else widget.remove_class)(name)

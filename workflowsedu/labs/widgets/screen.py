@@ -1,0 +1,76 @@
+"""The part of a lab that shows a run: the player, a line for messages, and what it rests on."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from workflowsedu.charts.widget import Player
+from workflowsedu.labs.widgets.frame import note, set_class
+from workflowsedu.model.facts import Fact
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.results.run import Run
+
+Progress = Callable[[int], object]
+
+_MOMENT = 0.4
+"""Seconds of work after which the learner is told of progress."""
+
+
+class Screen:
+    """`drawers` are the sections that open under the picture, by title."""
+
+    def __init__(self, drawers: Mapping[str, Any] | None = None) -> None:
+        self.runs: Mapping[str, Run] = {}
+        self.message, self.player, self._facts = widgets.HTML(), Player(), widgets.HTML()
+        sections = {**(drawers or {}), "The numbers that this run rests on": self._facts}
+        self._drawers = widgets.Accordion([*sections.values()], titles=tuple(sections))
+        self._drawers.observe(lambda _: self._list_facts(), "selected_index")
+        self.children = [self.message, self.player, self._drawers]
+
+    def show(self, simulate: Callable[[Progress], Mapping[str, Run]], views: Sequence[str]) -> None:
+        """Run and draw. What cannot run is told in a sentence, over the last picture dimmed."""
+        due = time.monotonic() + _MOMENT
+
+        def progress(executions: int) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + _MOMENT
+                self._say(f"Simulating: {executions:,} executions so far.")
+
+        try:
+            self.runs = simulate(progress)
+            self.player.show(self.runs, views)
+        except ScenarioError as error:
+            self.runs = {}
+            self._say(str(error))
+        else:
+            self._say("")
+        self._list_facts()
+
+    def _say(self, text: str) -> None:
+        self.message.value = text and note(text)
+        set_class(self.player, "wfe-stale", bool(text))
+
+    def _list_facts(self) -> None:
+        index = self._drawers.selected_index
+        if index is not None and self._drawers.children[index] is self._facts:
+            facts = dict.fromkeys(fact for run in self.runs.values() for fact in run.facts())
+            self._facts.value = _table(list(facts))
+
+
+def _table(facts: list[Fact]) -> str:
+    rows = "".join(
+        f"<tr><td>{escape(fact.meaning)}</td><td>{escape(fact.text)}</td>"
+        f'<td><a href="{escape(fact.source)}" target="_blank">{fact.standing}</a></td></tr>'
+        for fact in facts
+    )
+    return (
+        "<p><b>Documented</b> is in the vendor's own pages, <b>reported</b> comes from someone "
+        "else, on <b>disputed</b> the sources differ, <b>assumed</b> is our guess, and "
+        "<b>set here</b> is this lab's choice. So are the times of its cards.</p>"
+        '<table class="wfe-facts"><tr><th>What</th><th>Value</th><th>Source</th></tr>'
+        f"{rows}</table>"
+    )
