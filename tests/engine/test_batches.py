@@ -1,0 +1,101 @@
+import pytest
+
+import workflowsedu as wf
+from tests.builders import counts, each_event, endpoint, events, helper, loop, of, simulate
+
+
+def failing_on(n, **options):
+    return wf.Action("Suspend", fails_on={n: 500}, **options)
+
+
+@pytest.mark.parametrize(
+    ("n", "bad", "fates"),
+    [
+        (10, 4, {"done": 3, "failed": 1, "never started": 6}),
+        (10, 1, {"failed": 1, "never started": 9}),
+        (10, 10, {"done": 9, "failed": 1}),
+        (150, 4, {"done": 53, "failed": 1, "never started": 96}),
+    ],
+)
+def test_b1_one_failure_abandons_the_rest_of_its_batch(n, bad, fates):
+    run = simulate(each_event(failing_on(bad)), events(n))
+    assert run.fates() == fates
+    assert len(run.executions) == n - fates.get("never started", 0)
+
+
+@pytest.mark.parametrize(("n", "last"), [(10, 2700), (2, 300), (101, 29_700)])
+def test_b2_a_wait_holds_up_the_batch(n, last):
+    assert simulate(each_event(wf.WaitFor(300)), events(n)).executions.started.max() == last
+
+
+def test_b3_an_endpoint_with_no_loop_handles_only_the_first_event():
+    run = simulate(endpoint(wf.Action()), events(10))
+    assert list(run.executions.status) == ["success"]
+    assert list(run.items.fate) == ["done"] + ["skipped"] * 9
+
+
+def test_b3_for_each_handles_them_all():
+    run = simulate(endpoint(wf.ForEach("Helper")), helper(wf.Action()), events(10))
+    assert run.fates() == {"done": 10}
+
+
+@pytest.mark.parametrize("bad", [1, 4, 10])
+def test_b4_oktas_remedy_saves_the_batch_and_bounds_nothing(bad):
+    run = simulate(
+        wf.Flow("Main", wf.OktaEvent("list"), [wf.ForEach("Helper", 5, ignore_errors=True)]),
+        helper(wf.CallFlowAsync("Work")),
+        helper(failing_on(bad, seconds=10), name="Work"),
+        events(10),
+    )
+    assert run.fates() == {"done": 9, "failed": 1}
+    assert counts(of(run, "Work").started) == {0: 10}
+    assert counts(of(run, "Work")["mode"]) == {"standard": 10}
+
+
+@pytest.mark.parametrize("retries", [0, 3])
+@pytest.mark.parametrize(
+    ("ignore_errors", "fates", "parent"),
+    [
+        (False, {"done": 36, "failed": 1, "never started": 63}, "error"),
+        (True, {"done": 99, "failed": 1}, "success"),
+    ],
+)
+def test_b5_a_500_stops_for_each_unless_it_ignores_errors(retries, ignore_errors, fates, parent):
+    run = simulate(*loop(100, failing_on(37, retries=retries), ignore_errors=ignore_errors))
+    assert (run.fates(), of(run, "Main").status.item(), run.duration) == (fates, parent, 0)
+
+
+@pytest.mark.parametrize(("concurrency", "end"), [(1, 20), (5, 4), (19, 2), (50, 1)])
+def test_b6_concurrency_shortens_a_loop(concurrency, end):
+    assert simulate(*loop(20, wf.Action(seconds=1), concurrency=concurrency)).duration == end
+
+
+@pytest.mark.parametrize("bad", [1, 4, 10])
+def test_b7_if_error_turns_a_failure_into_a_silent_miss(bad):
+    run = simulate(each_event(wf.IfError([failing_on(bad)])), events(10))
+    assert counts(run.executions.status) == {"success": 10}
+    assert run.fates() == {"done": 9, "skipped": 1}
+    assert run.items.reason[bad - 1] == "“Suspend” got 500, and If Error caught it"
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        [wf.ContinueIf(wf.Compare("item", "<=", 3)), wf.Action()],
+        [wf.If(wf.Compare("item", "<=", 3), [wf.Action()])],
+    ],
+)
+def test_what_a_flow_chooses_to_leave_is_filtered(cards):
+    assert simulate(each_event(*cards), events(10)).fates() == {"done": 3, "filtered": 7}
+
+
+def test_a_caught_error_is_no_choice_even_after_an_if():
+    lookup = wf.Lookup("Find", fails_on={1: 404})
+    cards = wf.If(wf.Chance(1)), wf.IfError([lookup, wf.Action()])
+    assert simulate(each_event(*cards), events(2)).fates() == {"done": 1, "skipped": 1}
+
+
+def test_until_leaves_the_rest_in_progress():
+    run = simulate(each_event(wf.Action(seconds=10)), events(10), until=35)
+    assert run.fates() == {"done": 3, "in progress": 7}
+    assert counts(run.executions.status) == {"success": 3, "in progress": 1}
