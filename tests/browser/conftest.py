@@ -1,0 +1,33 @@
+"""Real Chromium, cut off from everything but loopback, and a real JupyterLab to point it at."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.harness import Visit, launch, serve_course
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not shutil.which("chromium"):
+        reason = "Chromium is not on PATH. Install it to run the browser tests."
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(browser):
+    """A page. The test fails if the page raises an error or asks for anything outside."""
+    with Visit(browser) as opened:
+        yield opened
+    assert opened.outside == []
+    assert opened.errors == []
+
+
+@pytest.fixture(scope="package")
+def jupyter(browser, tmp_path_factory):
+    with serve_course(tmp_path_factory.mktemp("jupyter")) as server:
+        yield server

@@ -1,0 +1,121 @@
+"""Drives JupyterLab and exported pages, for the browser tests and the benchmarks."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import nbformat
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SESSION = "window.jupyterapp?.shell.currentWidget?.sessionContext"
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@dataclass
+class Server:
+    folder: Path
+    port: int
+    token: str
+
+    def write(self, name, *cells):
+        """Add a notebook of these code cells."""
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        code = [nbformat.v4.new_code_cell(cell) for cell in cells]
+        nbformat.write(nbformat.v4.new_notebook(cells=code, metadata=kernel), self.folder / name)
+        return name
+
+
+@contextmanager
+def serve_course(scratch, python=sys.executable):
+    """Run `workflowsedu lab` as a learner would, with its settings kept in the scratch folder."""
+    server = Server(scratch / "course", free_port(), secrets.token_hex())
+    command = [python, "-m", "workflowsedu", "lab", str(server.folder), f"--port={server.port}"]
+    command += ["--no-browser", "--allow-root", "--expose-app-in-browser"]
+    private = {f"JUPYTER_{name}_DIR": str(scratch / name) for name in ("CONFIG", "RUNTIME")}
+    environment = os.environ | private | {"JUPYTER_TOKEN": server.token}
+    with (scratch / "log").open("w") as log:
+        process = subprocess.Popen(command, env=environment, cwd=scratch, stdout=log, stderr=log)
+    try:
+        while not _listens(server.port):
+            assert process.poll() is None, (scratch / "log").read_text()
+            time.sleep(0.1)
+        yield server
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Visit:
+    """A page that notes its errors, and blocks and notes every request that would leave."""
+
+    def __init__(self, browser, height=6000, **options):
+        self.outside, self.errors, self.sent = [], [], []
+        self.page = browser.new_page(viewport={"width": 1280, "height": height}, **options)
+        self.page.set_default_timeout(60_000)
+        self.page.route(self._leaves, self._block)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("websocket", lambda ws: ws.on("framesent", lambda f: self.sent.append(f)))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.page.evaluate(f"{SESSION}?.shutdown()")
+        self.page.close()
+
+    @staticmethod
+    def _leaves(url):
+        parts = urlsplit(url)
+        return parts.scheme.startswith("http") and parts.hostname != "127.0.0.1"
+
+    def _block(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def open(self, server, notebook):
+        """Open a notebook in a workspace of its own."""
+        place = f"lab/workspaces/{secrets.token_hex(4)}/tree/{notebook}"
+        self.page.goto(f"http://127.0.0.1:{server.port}/{place}?token={server.token}")
+        self.page.wait_for_function(f"{SESSION}?.session?.kernel?.status == 'idle'")
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        self.page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(0)")
+        self.page.locator(".wfe-player[data-fates] svg.marks").first.wait_for()
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "([name, a]) => jupyterapp.commands.execute(name, a).then(() => 0)", [name, arguments]
+        )
+
+    def lab(self, index=0):
+        """The nth lab on the page that has a picture."""
+        return self.page.locator(".wfe-lab:has(.wfe-player)").nth(index)
+
+
+def fates(within):
+    """The totals of each run that a player shows."""
+    return json.loads(within.locator(".wfe-player").get_attribute("data-fates"))

@@ -1,0 +1,105 @@
+"""The batches lesson in real JupyterLab, with no network."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+
+def test_a_learner_predicts_plays_and_solves_the_challenge(visit, jupyter):
+    page = visit.page
+    visit.open(jupyter, "04-batches.ipynb")
+    visit.run_all()
+    lab, challenge = visit.lab(0), visit.lab(1)
+    chart = lab.locator("svg.marks")
+
+    page.get_by_role("radio").nth(2).check()
+    expect(page.locator(".wfe-wrong")).to_contain_text("The answer is: 3.")
+
+    expect(chart).to_contain_text("6 never started")
+    lab.locator(".noUi-handle").first.press("ArrowRight")
+    expect(chart).to_contain_text("7 never started")
+    lab.get_by_label("Trigger").select_option(label="API Endpoint")
+    expect(chart).to_contain_text("10 skipped")
+    expect(lab.locator(".wfe-story")).to_contain_text("the flow has no loop")
+
+    lab.get_by_label("Ignore Errors").check()
+    expect(lab.locator(".wfe-note")).to_contain_text("Tick For Each as well.")
+    lab.get_by_label("For Each", exact=True).check()
+    expect(lab.locator(".wfe-note")).to_have_count(0)
+    expect(chart).to_contain_text("10 done twice")
+
+    expect(challenge.locator(".wfe-met")).to_have_count(0)
+    challenge.get_by_label("Call Flow Async").check()
+    expect(challenge.locator(".wfe-right")).to_contain_text("Solved.")
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+
+def test_playback_moves_the_picture_without_the_kernel(visit, jupyter):
+    visit.open(
+        jupyter,
+        jupyter.write("play.ipynb", "from workflowsedu.labs.lessons import batches", "batches.lab"),
+    )
+    visit.run_all()
+    lab = visit.lab()
+    chart = lab.locator("svg.marks")
+    expect(chart).to_contain_text("3 done")
+    visit.page.wait_for_timeout(500)
+    visit.sent.clear()
+
+    lab.get_by_role("button", name="Play").click()
+    expect(chart).to_contain_text("0 never started")
+    expect(chart).to_contain_text("6 never started")
+    expect(lab.get_by_role("button", name="Play")).to_be_visible()
+    assert visit.sent == []
+
+    lab.get_by_label("Time").press("Home")
+    expect(lab.locator(".wfe-captions")).to_contain_text("0 s: Okta sends 10 events")
+    lab.get_by_label("Time").press(" ")
+    expect(lab.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_fast_dragging_ends_on_the_last_setting(visit, jupyter):
+    visit.open(jupyter, "04-batches.ipynb")
+    visit.run_all()
+    visit.lab().locator(".noUi-handle").first.focus()
+    for key in ["ArrowRight"] * 20 + ["ArrowLeft"] * 5:
+        visit.page.keyboard.press(key)
+    expect(visit.lab().locator(".widget-readout").first).to_have_text("25")
+    expect(visit.lab().locator("svg.marks")).to_contain_text("21 never started")
+
+
+def test_a_learners_own_charts_draw_offline(visit, jupyter):
+    notebook = jupyter.write(
+        "own.ipynb",
+        "import workflowsedu as wf\nimport altair as alt",
+        "alt.Chart(alt.Data(values=[{'x': 1}])).mark_bar().encode(x=alt.X('x:Q', title='Mine'))",
+        "from workflowsedu.labs.lessons import batches\nrun = batches.lab.run()\nrun",
+        "run.chart('fates') & alt.Chart(run.items).mark_bar().encode(x='count()', color='fate')",
+    )
+    visit.open(jupyter, notebook)
+    visit.run_all()
+    charts = visit.page.locator(".jp-OutputArea svg.marks")
+    expect(charts).to_have_count(3)
+    expect(charts.nth(0)).to_contain_text("Mine")
+    expect(charts.nth(2)).to_contain_text("3 done")
+    expect(charts.nth(2)).to_contain_text("Count of Records")
+
+
+def test_a_lab_follows_the_theme_and_survives_a_restart(visit, jupyter):
+    page = visit.page
+    visit.open(
+        jupyter,
+        jupyter.write(
+            "again.ipynb", "from workflowsedu.labs.lessons import batches", "batches.lab"
+        ),
+    )
+    visit.run_all()
+    title = visit.lab().locator("svg text", has_text="Fates")
+    expect(title).to_have_attribute("fill", "#1b2430")
+    page.evaluate("document.body.dataset.jpThemeLight = 'false'")
+    expect(title).to_have_attribute("fill", "#edf0f4")
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    visit.run_all()
+    visit.lab().locator(".noUi-handle").first.press("ArrowRight")
+    expect(visit.lab().locator("svg.marks")).to_contain_text("7 never started")

@@ -1,0 +1,31 @@
+"""What the batches lesson says will happen."""
+
+from workflowsedu.labs.lessons.batches import API_ENDPOINT, LIST_OF_RECORDS, challenge, lab
+
+REMEDY = challenge.answer
+
+
+def test_an_earlier_failure_costs_more():
+    assert lab.run(failing_event=2).fates() == {"done": 1, "failed": 1, "never started": 8}
+
+
+def test_a_wait_holds_up_the_batch():
+    assert lab.run(failing_event=None, wait=True).executions.started.max() > 9 * 300
+
+
+def test_a_list_with_no_loop_handles_only_the_first():
+    for trigger in (API_ENDPOINT, LIST_OF_RECORDS):
+        assert lab.run(trigger=trigger).fates() == {"done": 1, "skipped": 9}
+
+
+def test_an_endpoint_that_needs_over_three_seconds_does_the_work_twice():
+    looped = lab.but(trigger=API_ENDPOINT, for_each=True, failing_event=None)
+    assert looped.run(batch_size=7).fates() == {"done": 7}
+    assert looped.run(batch_size=8).fates() == {"done twice": 8}
+
+
+def test_the_remedy_sends_every_call_at_once_under_a_green_main_flow():
+    run = lab.run(**REMEDY, rate_limit=5, failing_event=None)
+    assert set(run.calls.time) == {0}
+    assert run.fates() == {"done": 5, "failed": 5}
+    assert run.executions.status[0] == "success"

@@ -1,0 +1,84 @@
+"""What holds for every lab, challenge and prediction in the course."""
+
+import random
+import re
+
+import pytest
+
+import workflowsedu as wf
+from workflowsedu.charts.marks import Label
+from workflowsedu.charts.picture import picture_of
+from workflowsedu.labs.catalog import labs, lesson_modules
+from workflowsedu.labs.lab import Prediction
+
+each_lab = pytest.mark.parametrize("lab", labs().values(), ids=labs())
+CHALLENGES = {name: lab for name, lab in labs().items() if lab.goals}
+PREDICTIONS = {
+    f"{module.__name__.rpartition('.')[2]}.{name}": value
+    for module in lesson_modules()
+    for name, value in vars(module).items()
+    if isinstance(value, Prediction)
+}
+TOTAL = re.compile(r"([\d,]+) (done twice|done|failed|never started|skipped|filtered|in progress)")
+
+
+def trial_settings(lab):
+    """Each control at both its ends, then a few seeded mixtures."""
+    for control in lab.controls:
+        yield {control.name: control.values[0]}
+        yield {control.name: control.values[-1]}
+    chance = random.Random(lab.name)
+    for _ in range(6):
+        yield {control.name: chance.choice(control.values) for control in lab.controls}
+
+
+def totals_shown_at_the_end(picture):
+    end = picture.clock.end
+    labels = (
+        m for m in picture.marks if isinstance(m, Label) and m.bold and m.start <= end < m.end
+    )
+    matches = filter(None, (TOTAL.fullmatch(label.text) for label in labels))
+    return [(match[2], int(match[1].replace(",", ""))) for match in matches]
+
+
+@each_lab
+def test_any_setting_draws_the_runs_own_totals(lab):
+    drawn = 0
+    for changes in trial_settings(lab):
+        try:
+            scenarios = lab.scenarios(changes)
+        except wf.ScenarioError:  # The lab's own sentence on a combination that makes no sense.
+            continue
+        runs = {name: wf.simulate(scenario, lab.seed) for name, scenario in scenarios.items()}
+        picture = picture_of(runs, lab.views)
+        assert len(picture.to_json()) < 600_000, changes
+        if "fates" in lab.views:
+            expected = [pair for run in runs.values() for pair in run.fates().items()]
+            assert totals_shown_at_the_end(picture) == expected, changes
+        drawn += 1
+    assert drawn >= len(lab.controls)
+
+
+@each_lab
+def test_the_widget_opens_on_a_picture(lab):
+    screen = lab.but().widget.screen
+    assert screen.message.value == ""
+    assert screen.player.picture == picture_of(lab.runs({}), lab.views).to_json()
+
+
+@pytest.mark.parametrize("lab", CHALLENGES.values(), ids=CHALLENGES)
+def test_a_challenge_starts_unsolved_and_its_answer_solves_it(lab):
+    assert lab.hint and lab.why
+    view = lab.but().widget
+    assert "Solved" not in view.goals.value
+    view.controls.set(lab.settings(lab.answer))
+    assert "Solved" in view.goals.value
+
+
+@pytest.mark.parametrize("prediction", PREDICTIONS.values(), ids=PREDICTIONS)
+def test_exactly_one_option_of_a_prediction_is_right(prediction):
+    feedback = []
+    for option in prediction.options:
+        prediction.widget.choice.value = option
+        feedback.append(prediction.widget.feedback.value)
+    assert sum("Right." in text for text in feedback) == 1

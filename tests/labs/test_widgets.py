@@ -1,0 +1,38 @@
+import json
+
+from workflowsedu.labs.lessons import batches
+
+
+def fates(view):
+    return json.loads(view.screen.player.picture)["sides"][0]["fates"]
+
+
+def test_a_control_sends_a_new_picture():
+    view = batches.lab.but().widget
+    view.controls.inputs["batch_size"].value = 5
+    assert fates(view) == {"done": 3, "failed": 1, "never started": 1}
+
+
+def test_a_combination_that_makes_no_sense_gets_a_sentence_until_it_is_mended():
+    view = batches.lab.but().widget
+    view.controls.inputs["ignore_errors"].value = True
+    assert "Tick For Each as well." in view.screen.message.value
+    view.controls.inputs["for_each"].value = True
+    assert view.screen.message.value == ""
+    assert fates(view) == {"done": 9, "failed": 1}
+
+
+def test_a_control_with_no_effect_is_greyed_out():
+    inputs = batches.lab.but().widget.controls.inputs
+    assert inputs["concurrency"].disabled
+    inputs["for_each"].value = True
+    assert not inputs["concurrency"].disabled
+
+
+def test_the_facts_are_listed_on_request_with_their_sources():
+    *_, drawers = batches.lab.but().widget.children
+    assert drawers.children[0].value == ""
+    drawers.selected_index = 0
+    assert (
+        'href="https://developer.okta.com/docs/concepts/event-hooks/"' in drawers.children[0].value
+    )
