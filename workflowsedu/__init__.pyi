@@ -59,3 +59,4 @@ from .model.triggers import (
 )
 from .model.values import Chance as Chance, Compare as Compare, Value as Value
 from .results.run import Run as Run, simulate as simulate
+from .results.sweep import Sweep as Sweep, sweep as sweep

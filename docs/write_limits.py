@@ -1,0 +1,59 @@
+"""Writes limits.md from data/. Run it after changing a figure: python docs/write_limits.py"""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from workflowsedu.model.facts import FACTS, PRESETS, Fact
+from workflowsedu.model.services import Service
+
+PAGE = Path(__file__).with_name("limits.md")
+
+INTRODUCTION = """\
+# Limits and assumptions
+
+Every figure that the model uses. `docs/write_limits.py` writes this page from `data/`.
+
+| Standing | Meaning |
+|---|---|
+| documented | It is in Okta's or the vendor's own pages |
+| reported | Someone else says so |
+| disputed | Sources differ |
+| assumed | It is our guess. The link is to the nearest published page |
+
+The date is that of the source's revision where we know it, and otherwise the day the figure was
+entered. Limits change, so check the source before you rely on one.
+
+Each name is a field of `Platform`. `Platform.ideal()` switches off the assumptions marked *off when
+ideal*, and `run.facts()` lists the figures that one run rested on.
+
+```python
+import workflowsedu as wf
+
+platform = wf.Platform(standard_workers=4, inline_hook_timeout=5)
+slack = wf.Service.preset("Slack", waits_for_reset=True)
+```
+"""
+
+
+def _row(fact: Fact) -> str:
+    value = fact.text + (" (off when ideal)" if fact.ideal is not None else "")
+    source = f"[{fact.standing}]({fact.source})"
+    return f"| `{fact.name}` | {value} | {fact.meaning} | {source} | {fact.date} |"
+
+
+def _lines() -> Iterator[str]:
+    yield INTRODUCTION.rstrip()
+    presets = filter(None, (Service.preset(name).fact() for name in PRESETS))
+    for topic, facts in groupby([*FACTS.values(), *presets], lambda fact: fact.topic):
+        yield f"\n## {topic}\n\n| Name | Value | Meaning | Standing | Date |\n|---|---|---|---|---|"
+        yield from map(_row, facts)
+
+
+def page() -> str:
+    """The text of limits.md."""
+    return "\n".join(_lines()) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,107 @@
+"""The chart of a sweep: a panel for each measure, with its confidence band."""
+
+import json
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import altair as alt
+
+from workflowsedu.charts.theme import FONT, PALETTES
+from workflowsedu.model.terms import Fate, Mode
+from workflowsedu.results.sweep import Sweep
+
+_MOST_PANELS = 6
+_COLOURS = PALETTES["light"]
+_SERIES = [
+    _COLOURS[tone]
+    for tone in (
+        Mode.LOW_LATENCY,
+        Fate.SKIPPED,
+        Mode.STANDARD,
+        Fate.DONE_TWICE,
+        Fate.FAILED,
+        "muted",
+    )
+]
+_AXIS: dict[str, Any] = {
+    **dict.fromkeys(("labelFont", "titleFont"), FONT),
+    **dict.fromkeys(("labelColor", "titleColor"), _COLOURS["muted"]),
+    **dict.fromkeys(("domainColor", "tickColor"), _COLOURS["line"]),
+    "labelFontSize": 11,
+}
+
+
+def sweep_chart(sweep: Sweep, measures: Sequence[str]) -> alt.ConcatChart:
+    """Each measure against the first setting, with a line for each mix of the other settings."""
+    panels = [_panel(sweep, measure) for measure in measures or _varying(sweep)]
+    return alt.ConcatChart(concat=panels, columns=2, spacing=28)
+
+
+def _varying(sweep: Sweep) -> list[str]:
+    means: dict[str, set[float]] = {}
+    for estimate in sweep.estimates():
+        means.setdefault(estimate.measure, set()).add(estimate.mean)
+    return [name for name, seen in means.items() if len(seen) > 1][:_MOST_PANELS] or [*means][:1]
+
+
+def _rows(sweep: Sweep, measure: str, numeric: bool) -> list[dict[str, Any]]:
+    """Users' names are only ever values and titles, never field names or expressions."""
+    first, *others = sweep.points[0]
+    rows = []
+    for settings, _, *figures in sweep.estimates(measure):
+        named = zip(("mean", "low", "high"), figures, strict=True)
+        rows.append(
+            {
+                "x": float(settings[first]) if numeric else str(settings[first]),
+                "series": ", ".join(f"{_words(name)}: {settings[name]}" for name in others),
+                "last": settings[first] is sweep.points[-1][first],
+                **{name: figure for name, figure in named if math.isfinite(figure)},
+            }
+        )
+    return rows
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _panel(sweep: Sweep, measure: str) -> alt.LayerChart:
+    first = next(iter(sweep.points[0]))
+    numeric = all(_is_number(point[first]) for point in sweep.points)
+    rows = json.dumps(_rows(sweep, measure, numeric))
+    x = (
+        alt.X("x:Q").scale(zero=False, nice=False, padding=10)
+        if numeric
+        else alt.X("x:N").sort(None)
+    )
+    y = alt.Y("mean:Q", title=None).axis(gridColor=_COLOURS["panel"], tickCount=5, **_AXIS)
+    base = alt.Chart(alt.InlineData(rows, format=alt.JsonDataFormat(type="json"))).encode(
+        x=x.title(_words(first)).axis(grid=False, labelAngle=0, **_AXIS),
+        color=alt.Color("series:N", sort=None, legend=None).scale(range=_SERIES),
+    )
+    tooltip = [
+        alt.Tooltip("x:N", title=_words(first)),
+        alt.Tooltip("mean:Q", title=measure, format=",.2~f"),
+        alt.Tooltip("low:Q", title="95 % sure: from", format=",.2~f"),
+        alt.Tooltip("high:Q", title="to", format=",.2~f"),
+    ]
+    band = base.mark_area(opacity=0.15) if numeric else base.mark_rule()
+    names = base.transform_filter("datum.last").mark_text(align="left", dx=8, font=FONT, limit=130)
+    layers = [
+        band.encode(y="low:Q", y2="high:Q"),
+        base.mark_line(strokeWidth=2 if numeric else 0).encode(y=y),
+        base.mark_circle(size=45, opacity=1).encode(y=y, tooltip=tooltip),
+        names.encode(y=y, text="series:N"),
+    ]
+    title = alt.TitleParams(
+        measure[:1].upper() + measure[1:], anchor="start", font=FONT, fontSize=13
+    )
+    width = 330 if len(sweep.points[0]) == 1 else 240
+    frame = alt.ViewBackground(stroke=None)
+    return alt.LayerChart(layer=layers, title=title, width=width, height=190, view=frame)

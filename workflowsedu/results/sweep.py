@@ -1,0 +1,189 @@
+"""Runs a scenario over a grid of settings, and sums the runs up with confidence intervals."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from workflowsedu.model.checks import check
+from workflowsedu.model.fields import Count, Size
+from workflowsedu.model.part import Check, ScenarioError
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.progress import progress_bar
+from workflowsedu.results.measures import Measure, standard_measures
+from workflowsedu.results.run import simulate
+from workflowsedu.words import suggestion
+
+if TYPE_CHECKING:
+    import altair as alt
+    import pandas as pd
+
+MOST_RUNS = 100_000
+CONFIDENCE = 0.95
+
+
+@runtime_checkable
+class _Lab(Protocol):
+    def scenarios(self, changes: Mapping[str, Any]) -> dict[str, Scenario]: ...
+
+
+class Estimate(NamedTuple):
+    """A measure's mean at one point of the grid. One replication gives no interval."""
+
+    settings: dict[str, Any]
+    measure: str
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`results[point][replication]` holds each measure of that run."""
+
+    points: list[dict[str, Any]]
+    seeds: range
+    results: list[list[dict[str, float]]]
+
+    def estimates(self, *measures: str) -> Iterator[Estimate]:
+        """The named measures, or all, at each point, with 95 % confidence intervals."""
+        known = self.results[0][0]
+        for name in measures:
+            if name not in known:
+                raise ScenarioError(f"The sweep has no measure {name!r}. {suggestion(name, known)}")
+        n = len(self.seeds)
+        for settings, runs in zip(self.points, self.results, strict=True):
+            for name in measures or known:
+                values = np.array([run[name] for run in runs], float)
+                mean = float(values.mean())
+                margin = _student_t(n - 1) * values.std(ddof=1) / n**0.5 if n > 1 else math.nan
+                yield Estimate(settings, name, mean, mean - margin, mean + margin)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """One row for each point and measure: the settings, `measure`, `mean`, `low`, `high`."""
+        import pandas as pd
+
+        rows = [estimate._asdict() for estimate in self.estimates()]
+        return pd.DataFrame([row.pop("settings") | row for row in rows])
+
+    @property
+    def runs(self) -> "pd.DataFrame":
+        """One row for each run: the settings, `seed` and a column for each measure."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            [
+                settings | {"seed": seed} | measured
+                for settings, runs in zip(self.points, self.results, strict=True)
+                for seed, measured in zip(self.seeds, runs, strict=True)
+            ]
+        )
+
+    def chart(self, *measures: str) -> "alt.ConcatChart":
+        """The named measures, or those that vary, against the first setting."""
+        from workflowsedu.charts.sweep import sweep_chart
+
+        return sweep_chart(self, measures)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from workflowsedu.notebook import display_chart
+
+        return display_chart(self.chart())
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.points):,} points, {len(self.seeds):,} runs each>"
+
+
+def sweep(
+    scenario: Callable[..., Scenario] | Scenario | _Lab,
+    grid: Mapping[str, Iterable[Any]],
+    *,
+    replications: int = 5,
+    seed: int = 0,
+    measures: Mapping[str, Measure] | None = None,
+    executor: Executor | None = None,
+) -> Sweep:
+    """Run every combination of the grid's values.
+
+    The grid's names are the arguments of a function that makes a scenario, the controls of a
+    lab, or, for a scenario as it is, fields of its platform. Every point uses the same seeds,
+    so points differ by their settings and not by luck. `measures` adds figures of your own.
+    With an `executor`, such as a process pool, they must be functions that it can pickle.
+    """
+    seed = Check(Count).apply(seed, "sweep", "seed")
+    seeds = range(seed, seed + Check(Size).apply(replications, "sweep", "replications"))
+    points = _points(grid, len(seeds))
+    scenarios = [_scenario_at(scenario, point) for point in points]
+    jobs = zip(*product(scenarios, seeds), strict=True)
+    measure = partial(_measure, measures=dict(measures or {}))
+    measured: list[dict[str, float]] = []
+    with progress_bar("runs", len(points) * len(seeds)) as show:
+        for result in executor.map(measure, *jobs) if executor else map(measure, *jobs):
+            measured.append(result)
+            show(len(measured))
+    n = len(seeds)
+    return Sweep(points, seeds, [measured[i : i + n] for i in range(0, len(measured), n)])
+
+
+def _points(grid: Mapping[str, Iterable[Any]], replications: int) -> list[dict[str, Any]]:
+    example = 'as in {"concurrency": [1, 5, 10]}'
+    if not isinstance(grid, Mapping) or not grid:
+        raise ScenarioError(f"sweep: the grid names no setting. Give some with values, {example}.")
+    axes = {}
+    for name, values in grid.items():
+        axes[name] = (
+            [] if isinstance(values, str) or not isinstance(values, Iterable) else [*values]
+        )
+        if not axes[name]:
+            raise ScenarioError(
+                f"sweep: {name}={values!r} lists no values. Give a list, {example}."
+            )
+    if (runs := replications * math.prod(map(len, axes.values()))) > MOST_RUNS:
+        raise ScenarioError(
+            f"sweep: that is {runs:,} runs, and the limit is {MOST_RUNS:,}. "
+            "Give fewer values or fewer replications."
+        )
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _scenario_at(
+    source: Callable[..., Scenario] | Scenario | _Lab, point: dict[str, Any]
+) -> Scenario:
+    """Built and checked here, so that a bad point is found before any run and on no worker."""
+    try:
+        if isinstance(source, Scenario):
+            made = source.but(platform=source.platform.but(**point))
+        elif isinstance(source, _Lab):
+            *_, made = source.scenarios(point).values()
+        else:
+            made = source(**point)
+        if not isinstance(made, Scenario):
+            raise ScenarioError(f"the function returned {made!r}. Make it return a Scenario.")
+        check(made)
+    except ScenarioError as error:
+        raise ScenarioError(f"sweep at {point}: {error}") from None
+    return made
+
+
+def _measure(scenario: Scenario, seed: int, measures: Mapping[str, Measure]) -> dict[str, float]:
+    run = simulate(scenario, seed, progress=lambda _: None)
+    return standard_measures(run) | {
+        name: float(measure(run)) for name, measure in measures.items()
+    }
+
+
+@cache
+def _student_t(freedom: int) -> float:
+    """The two-sided critical value, as SciPy would be a large dependency for one number.
+
+    With t = sqrt(freedom) * tan(angle), the density of the angle is cos(angle) ** (freedom - 1).
+    """
+    angles = np.linspace(0, math.pi / 2, 100_001)
+    mass = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(np.interp(CONFIDENCE, mass / mass[-1], angles[1:]))
