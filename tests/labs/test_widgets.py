@@ -1,10 +1,11 @@
 import json
+from dataclasses import replace
 
 from workflowsedu.labs.lessons import batches
 
 
 def fates(view):
-    return json.loads(view.screen.player.picture)["sides"][0]["fates"]
+    return json.loads(view.screen.player.content)["sides"][0]["fates"]
 
 
 def test_a_control_sends_a_new_picture():
@@ -36,3 +37,19 @@ def test_the_facts_are_listed_on_request_with_their_sources():
     assert (
         'href="https://developer.okta.com/docs/concepts/event-hooks/"' in drawers.children[0].value
     )
+
+
+def test_a_lab_with_a_button_waits_for_it():
+    view = replace(batches.lab, button="Go").widget
+    view.controls.inputs["batch_size"].value = 3
+    assert "Press “Go”" in view.screen.message.value
+    view.button.click()
+    assert (fates(view), view.screen.message.value) == ({"done": 3}, "")
+
+
+def test_a_sweep_follows_the_other_controls_while_its_drawer_is_open():
+    view = replace(batches.lab, sweeps=("failing_event", "never started")).widget
+    view.screen.accordion.selected_index = 0
+    view.controls.inputs["batch_size"].value = 3
+    (rows,) = json.loads(view.screen.accordion.children[0].content)["datasets"].values()
+    assert [row["mean"] for row in json.loads(rows)][:4] == [0, 2, 1, 0]

@@ -145,8 +145,9 @@ def picture_of(runs: Mapping[str, Run], views: Sequence[str] = (), width: int = 
         )
         for index, (name, run) in enumerate(runs.items())
     ]
+    telling = float(min(scene.telling for scene in grid[0]))
     height = math.ceil(y - _BETWEEN_VIEWS + 4)
-    return Picture(width, height, marks, stage.clock, float(grid[0][0].telling), sides)
+    return Picture(width, height, marks, stage.clock, telling, sides)
 
 
 def _json(content: Any) -> str:

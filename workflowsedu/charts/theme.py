@@ -15,6 +15,7 @@ _TONES: dict[str, tuple[str, str]] = {
     Mode.STANDARD: ("#0f766e", "#45c4b5"),
     Mode.THROTTLED: ("#8a5224", "#d9a273"),
     "other tenant": ("#94a0ae", "#667281"),
+    "calls": ("#7c8fd9", "#8496e0"),
     State.QUEUED: ("#e8b019", "#f2cb5a"),
     State.WAITING: ("#4db8e8", "#7dd3fc"),
     State.BACKING_OFF: ("#e0569f", "#f58ac2"),
@@ -33,13 +34,18 @@ PALETTES = {
     for index, theme in enumerate(("light", "dark"))
 }
 
+_NUMERAL_TWO = (
+    "M-.72-.3C-.7-1.2.72-1.2.72-.36C.72.1.2.3-.08.54H.74V.94H-.74V.56C-.3.1.27-.05.27-.35"
+    "C.27-.68-.27-.68-.28-.3Z"
+)
+
 # Filled shapes, as Vega names or as SVG paths in a box from -1 to 1.
 SHAPES = {
     Mode.LOW_LATENCY: "circle",
     Mode.STANDARD: "M-.6-.9H.6Q.9-.9.9-.6V.6Q.9.9.6.9H-.6Q-.9.9-.9.6V-.6Q-.9-.9-.6-.9Z",
     Mode.THROTTLED: "M0-1.15L1.15 0L0 1.15L-1.15 0Z",
     Fate.DONE: "M-1 .1L-.7-.2L-.3.2L.7-.8L1-.5L-.3.8Z",
-    Fate.DONE_TWICE: "M-.7-.85H-.2V.85H-.7ZM.2-.85H.7V.85H.2Z",
+    Fate.DONE_TWICE: _NUMERAL_TWO,
     Fate.FAILED: "M-.85-.55L-.55-.85L0-.3L.55-.85L.85-.55L.3 0L.85.55L.55.85L0 .3L-.55.85L-.85.55L-.3 0Z",  # noqa: E501
     Fate.NEVER_STARTED: "M-.85-.22H.85V.22H-.85Z",
     Fate.SKIPPED: "M-.95-.75L0 0L-.95.75ZM.05-.75L1 0L.05.75Z",

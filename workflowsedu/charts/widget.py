@@ -3,11 +3,11 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import altair as alt
 from anywidget import AnyWidget, WidgetTrait
-from traitlets import Unicode
+from traitlets import Bool, Unicode
 
 from workflowsedu.charts.assets import asset
 from workflowsedu.charts.picture import picture_of
@@ -37,33 +37,48 @@ class Runtime(AnyWidget):
         return cls._shared
 
 
-class Player(AnyWidget):
-    """Plays a `picture`, or draws the plain Vega-Lite `spec` of any other chart."""
-
+class _Canvas(AnyWidget):
     _esm = asset("player.js") + asset("widget.js")
     _css = asset("player.css")
     runtime = WidgetTrait().tag(sync=True)
-    picture = Unicode().tag(sync=True)
-    spec = Unicode().tag(sync=True)
+    content = Unicode().tag(sync=True)
 
-    def __init__(self, **traits: Any) -> None:
-        super().__init__(runtime=Runtime.shared(), **traits)
-
-    def show(self, runs: Mapping[str, Run], views: Sequence[str] = ()) -> None:
-        """Replace the picture."""
-        self.picture = picture_of(runs, views).to_json()
+    def __init__(self) -> None:
+        super().__init__(runtime=Runtime.shared())
 
     def __repr__(self) -> str:
         return "<A chart. Run this cell in JupyterLab to see it.>"
 
 
+class Player(_Canvas):
+    """Plays a picture."""
+
+    plays = Bool(True).tag(sync=True)
+
+    def show(self, runs: Mapping[str, Run], views: Sequence[str] = ()) -> Self:
+        """Replace the picture."""
+        self.content = picture_of(runs, views).to_json()
+        return self
+
+
+class Still(_Canvas):
+    """Draws any Altair chart."""
+
+    plays = Bool(False).tag(sync=True)
+
+    def show(self, chart: alt.TopLevelMixin) -> Self:
+        """Replace the chart."""
+        self.content = json.dumps(chart.to_dict())
+        return self
+
+
 def player_for(runs: Mapping[str, Run], views: Sequence[str]) -> Player:
     """A new player that shows these runs."""
-    return Player(picture=picture_of(runs, views).to_json())
+    return Player().show(runs, views)
 
 
 def draw_offline(chart: alt.TopLevelMixin) -> Any:
     """Show any Altair chart with our copy of Vega, unless the user has chosen a renderer."""
     if alt.renderers.active != "default":
         return chart._repr_mimebundle_()
-    return Player(spec=json.dumps(chart.to_dict()))._repr_mimebundle_()
+    return Still().show(chart)._repr_mimebundle_()

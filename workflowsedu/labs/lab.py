@@ -27,7 +27,9 @@ class Lab:
     `scenario` takes each control's value by name, and raises `ScenarioError` for a combination
     that makes no sense. With `sides`, it is called once for each, with that side's extra
     arguments, and the runs play side by side. With `goals`, the lab is a challenge, which the
-    settings in `answer` solve.
+    settings in `answer` solve. `sweeps` names a control, then the measures to chart over all
+    its values on request. A lab with a `button` is too slow to follow its controls: it opens on
+    its defaults, and after that runs only when the button is pressed.
     """
 
     name: str
@@ -38,6 +40,8 @@ class Lab:
     _: KW_ONLY
     seed: int = 1
     sides: Mapping[str, Settings] = field(default_factory=lambda: {"": {}})
+    sweeps: Sequence[str] = ()
+    button: str = ""
     goals: Sequence[Goal] = ()
     hint: str = ""
     answer: Settings = field(default_factory=dict)

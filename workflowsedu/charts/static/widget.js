@@ -13,20 +13,26 @@ async function loadRuntime(model, host) {
   return { vegaEmbed: await loaded[runtime.get("version")], setup: runtime.get("setup") };
 }
 
+/** Draws each Vega-Lite spec in turn. Returns `show` and `destroy`, as a player has. */
+function mountChart(root, vegaEmbed) {
+  let drawn = Promise.resolve();
+  const after = (next) => (drawn = drawn.then((chart) => (chart?.finalize(), next())));
+  const options = { renderer: "svg", actions: false };
+  root.classList.add("wfe-plain");
+  return { show: (spec) => after(() => vegaEmbed(root, spec, options)), destroy: () => after(() => {}) };
+}
+
 export default {
   async render({ model, el, host }) {
     const { vegaEmbed, setup } = await loadRuntime(model, host);
-    if (model.get("spec")) {
-      const chart = await vegaEmbed(el, JSON.parse(model.get("spec")), { renderer: "svg", actions: false });
-      return () => chart.finalize();
-    }
-    const player = await mountPlayer(el, vegaEmbed, JSON.parse(setup));
-    const show = () => model.get("picture") && player.show(JSON.parse(model.get("picture")));
-    model.on("change:picture", show);
+    const mount = model.get("plays") ? mountPlayer : mountChart;
+    const screen = await mount(el, vegaEmbed, JSON.parse(setup));
+    const show = () => model.get("content") && screen.show(JSON.parse(model.get("content")));
+    model.on("change:content", show);
     await show();
     return () => {
-      model.off("change:picture", show);
-      player.destroy();
+      model.off("change:content", show);
+      screen.destroy();
     };
   },
 };

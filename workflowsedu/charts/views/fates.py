@@ -77,6 +77,8 @@ def _grid(scene: Scene, cells: list[_Cell]) -> float:
     )
     x, y, radius = 0.0, float(TOP), size / 5
     for group in groups:
+        if x and len(groups) <= 4 and x + len(group) * (size + 3) > scene.width:
+            x, y = 0, y + size + 9
         for cell in group:
             if x + size > scene.width:
                 x, y = 0, y + size + 3

@@ -78,7 +78,7 @@ def _result_set(scene: Scene, history: History, lot: int, top: float) -> float:
     y = top + 32
     moments, fetched = clock.moments(pages["time"]), np.append(0, pages["rows"].cumsum())
     counts = fetched[passed(pages["time"], moments)].tolist()
-    _Meter(scene, y, "Fetched", matched).fill(moments, counts, Fate.IN_PROGRESS, blocks=True)
+    _Meter(scene, y, "Fetched", matched).fill(moments, counts, "calls", blocks=True)
 
     y += _ROW
     done = items.settled[mine & np.isin(items.fate, [code(Fate.DONE), code(Fate.DONE_TWICE)])]

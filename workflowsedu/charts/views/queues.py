@@ -67,7 +67,9 @@ def draw(history: History, stage: Stage) -> Scene:
 
     busiest = max(snapshots, key=_crowding)
     waiting = busiest.counts["line"] + busiest.counts["fast line"]
-    scene.telling = busiest.time if waiting else stage.clock.end
+    if waiting:  # A long line, late enough that the other views have something to show.
+        scene.telling = max(snapshots, key=lambda each: _crowding(each) * (each.time + 1e-9)).time
+        scene.telling = max(scene.telling, 0)
     fast = int((executions["mode"] == code(Mode.LOW_LATENCY)).sum())
     scene.summary = (
         f"{fast:,} of {count(len(executions), 'execution')} started in low-latency mode. "

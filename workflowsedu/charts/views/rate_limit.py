@@ -102,7 +102,7 @@ def _usage(
                     bottom - height,
                     width + 0.4,
                     height,
-                    Fate.IN_PROGRESS,
+                    "calls",
                     start,
                     end,
                     tip=tip,

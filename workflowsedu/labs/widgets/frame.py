@@ -1,6 +1,6 @@
 """The frame that every lab and prediction stands in, and its small parts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,13 @@ def row(*children: Any) -> Any:
 def grid(*children: Any) -> Any:
     """Widgets in even columns."""
     return widgets.GridBox(children, _dom_classes=["wfe-grid"])
+
+
+def button(text: str, on_click: Callable[[], object], **traits: Any) -> Any:
+    """A button that does something."""
+    made = widgets.Button(description=text, **traits)
+    made.on_click(lambda _: on_click())
+    return made
 
 
 def note(text: str, kind: str = "note") -> str:

@@ -1,38 +1,66 @@
 """A lab in a notebook: its controls, its goals if it is a challenge, and its picture."""
 
+from collections.abc import Iterator
 from html import escape
-from typing import Any
 
 import ipywidgets as widgets
 
+from workflowsedu.charts.widget import Still
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.widgets.controls import ControlPanel
-from workflowsedu.labs.widgets.frame import Frame, note, panel
-from workflowsedu.labs.widgets.screen import Screen
+from workflowsedu.labs.widgets.frame import Frame, button, note, panel, row
+from workflowsedu.labs.widgets.screen import Drawer, Screen
+from workflowsedu.results.sweep import sweep
+from workflowsedu.words import quoted
 
 
 class LabView(Frame):
-    """Simulates again whenever a control moves."""
+    """Simulates again whenever a control moves, or its button is pressed."""
 
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.controls = ControlPanel(lab.controls, self._update)
+        self.controls = ControlPanel(
+            lab.controls, self._await_button if lab.button else self._update
+        )
         self.goals = widgets.HTML()
-        self.screen = Screen(self._help() if lab.goals else {})
-        title = widgets.HTML(f"<p><b>{escape(lab.title)}</b></p>")
+        self.screen = Screen(list(self._drawers()))
+        inputs = [
+            widgets.HTML(f"<p><b>{escape(lab.title)}</b></p>"),
+            self.goals,
+            *self.controls.children,
+        ]
+        if lab.button:
+            self.button = button(lab.button, self._update, button_style="primary")
+            inputs.append(row(self.button))
         self._update()
-        super().__init__([panel(title, self.goals, *self.controls.children), *self.screen.children])
+        super().__init__([panel(*inputs), *self.screen.children])
 
-    def _help(self) -> dict[str, Any]:
+    def _drawers(self) -> Iterator[Drawer]:
         lab = self.lab
-        settings = "; ".join(f"{label}: {text}" for label, text in lab.describe(lab.answer).items())
-        answer = widgets.HTML(f"<p><b>{escape(settings)}.</b></p><p>{escape(lab.why)}</p>")
-        apply = widgets.Button(description="Set the controls to this answer")
-        apply.on_click(lambda _: self.controls.set(lab.settings(lab.answer)))
-        return {
-            "Hint": widgets.HTML(f"<p>{escape(lab.hint)}</p>"),
-            "One answer": widgets.VBox([answer, widgets.HBox([apply])]),
-        }
+        if lab.goals:
+            yield Drawer("Hint", widgets.HTML(f"<p>{escape(lab.hint)}</p>"))
+            settings = "; ".join(
+                f"{name}: {text}" for name, text in lab.describe(lab.answer).items()
+            )
+            answer = widgets.HTML(f"<p><b>{escape(settings)}.</b></p><p>{escape(lab.why)}</p>")
+            apply = button(
+                "Set the controls to this answer",
+                lambda: self.controls.set(lab.settings(lab.answer)),
+            )
+            yield Drawer("One answer", widgets.VBox([answer, row(apply)]))
+        if lab.sweeps:
+            name, *measures = lab.sweeps
+            control, still = next(each for each in lab.controls if each.name == name), Still()
+
+            def fill() -> None:
+                now = lab.but(**self.controls.settings)
+                swept = sweep(now, {name: control.values}, replications=1, seed=lab.seed)
+                still.show(swept.chart(*measures))
+
+            yield Drawer(f"Try every value of {quoted(control.label)}", still, fill)
+
+    def _await_button(self) -> None:
+        self.screen.say(f"The settings have changed. Press {quoted(self.lab.button)}.")
 
     def _update(self) -> None:
         settings = self.controls.settings

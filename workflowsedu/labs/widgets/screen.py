@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 
@@ -19,16 +19,26 @@ _MOMENT = 0.4
 """Seconds of work after which the learner is told of progress."""
 
 
-class Screen:
-    """`drawers` are the sections that open under the picture, by title."""
+class Drawer(NamedTuple):
+    """A section that opens under the picture. `fill` brings it up to date while it is open."""
 
-    def __init__(self, drawers: Mapping[str, Any] | None = None) -> None:
+    title: str
+    widget: Any
+    fill: Callable[[], object] = lambda: None
+
+
+class Screen:
+    """Shows whatever was last simulated, which it keeps in `runs`."""
+
+    def __init__(self, drawers: Sequence[Drawer] = ()) -> None:
         self.runs: Mapping[str, Run] = {}
         self.message, self.player, self._facts = widgets.HTML(), Player(), widgets.HTML()
-        sections = {**(drawers or {}), "The numbers that this run rests on": self._facts}
-        self._drawers = widgets.Accordion([*sections.values()], titles=tuple(sections))
-        self._drawers.observe(lambda _: self._list_facts(), "selected_index")
-        self.children = [self.message, self.player, self._drawers]
+        facts = Drawer("The numbers that this run rests on", self._facts, self._list_facts)
+        self._drawers = [*drawers, facts]
+        titles, sections, _ = zip(*self._drawers, strict=True)
+        self.accordion = widgets.Accordion(sections, titles=titles)
+        self.accordion.observe(lambda _: self._fill_drawer(), "selected_index")
+        self.children = [self.message, self.player, self.accordion]
 
     def show(self, simulate: Callable[[Progress], Mapping[str, Run]], views: Sequence[str]) -> None:
         """Run and draw. What cannot run is told in a sentence, over the last picture dimmed."""
@@ -38,27 +48,33 @@ class Screen:
             nonlocal due
             if time.monotonic() > due:
                 due = time.monotonic() + _MOMENT
-                self._say(f"Simulating: {executions:,} executions so far.")
+                self.say(f"Simulating: {executions:,} executions so far.")
 
         try:
             self.runs = simulate(progress)
             self.player.show(self.runs, views)
         except ScenarioError as error:
             self.runs = {}
-            self._say(str(error))
+            self.say(str(error))
         else:
-            self._say("")
-        self._list_facts()
+            self.say("")
+        self._fill_drawer()
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
+        """Dim the picture under a sentence on why it is out of date; or, with no text, undim it."""
         self.message.value = text and note(text)
         set_class(self.player, "wfe-stale", bool(text))
 
+    def _fill_drawer(self) -> None:
+        if self.runs and self.accordion.selected_index is not None:
+            try:
+                self._drawers[self.accordion.selected_index].fill()
+            except ScenarioError as error:
+                self.say(str(error))
+
     def _list_facts(self) -> None:
-        index = self._drawers.selected_index
-        if index is not None and self._drawers.children[index] is self._facts:
-            facts = dict.fromkeys(fact for run in self.runs.values() for fact in run.facts())
-            self._facts.value = _table(list(facts))
+        facts = dict.fromkeys(fact for run in self.runs.values() for fact in run.facts())
+        self._facts.value = _table(list(facts))
 
 
 def _table(facts: list[Fact]) -> str:
