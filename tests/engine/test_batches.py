@@ -1,7 +1,17 @@
 import pytest
 
 import workflowsedu as wf
-from tests.builders import counts, each_event, endpoint, events, helper, loop, of, simulate
+from tests.builders import (
+    counts,
+    each_event,
+    endpoint,
+    events,
+    helper,
+    loop,
+    of,
+    scenario,
+    simulate,
+)
 
 
 def failing_on(n, **options):
@@ -99,3 +109,20 @@ def test_until_leaves_the_rest_in_progress():
     run = simulate(each_event(wf.Action(seconds=10)), events(10), until=35)
     assert run.fates() == {"done": 3, "in progress": 7}
     assert counts(run.executions.status) == {"success": 3, "in progress": 1}
+
+
+@pytest.mark.parametrize(
+    ("cut", "fates"),
+    [
+        ({"until": 35}, {"done": 3, "in progress": 7}),
+        ({"traffic": [events(10), wf.Cancel("Loop", at=35)]}, {"done": 3, "never started": 7}),
+    ],
+)
+def test_an_async_helper_that_loops_decides_the_fate_of_the_batch(cut, fates):
+    handing_on = scenario(
+        endpoint(wf.If(wf.Chance(1), [wf.CallFlowAsync("Loop")])),
+        helper(wf.ForEach("Helper"), name="Loop"),
+        helper(wf.Action(seconds=10)),
+        events(10),
+    )
+    assert wf.simulate(handing_on.but(**cut)).fates() == fates

@@ -32,13 +32,15 @@ def call(world: World, index: int, calls: Calls) -> Process[None]:
 
     dropped = world.fact("caller_timeout" if calls.waits == "sync" else "async_caller_timeout")
     timeout = min(calls.timeout or dropped, dropped)
-    plan.gate = plan.gate or Gate(world.env, [FixedWindow(world.fact("calls_per_second"), 1)])
+    plan.gate = plan.gate or Gate(world.env, [FixedWindow(world.platform.calls_per_second, 1)])
     for number, time in enumerate(times, 1):
         yield from wait_until(world.env, time)
+        world.tick()
         request = Request(world, Envelope(index, number), timeout)
         if plan.gate.admit():
             receive(world, plan, request, number=number)
         else:
+            world.fact("calls_per_second")
             request.answer(_TOO_MANY_REQUESTS)
 
 

@@ -16,6 +16,14 @@ INSTANT = 1e-7
 _LAST = EventPriority(NORMAL + 1)
 
 
+class Clock(Environment):
+    """SimPy's environment, which can also tell how much it has to remember."""
+
+    def timers(self) -> int:
+        """How many events are due, now or later."""
+        return len(self._queue)
+
+
 class Deadline(Event):
     """A timeout that fires after all else at its instant, so that just in time is in time."""
 

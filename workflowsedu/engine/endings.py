@@ -28,7 +28,8 @@ class CardError(Exception):
 
 def settle_success(execution: "Execution", filtered: bool) -> None:
     """Settle whatever no card has claimed."""
-    plan, items, mark = execution.plan, execution.items, execution.mark
+    plan, mark = execution.plan, execution.mark
+    items = range(0) if execution.handed_on else execution.items
     if filtered or (execution.branched and plan.acts):
         mark(items if plan.loops else items[:1], outcomes.FILTERED)
         for records, unclaimed in execution.held:

@@ -18,7 +18,7 @@ from workflowsedu.engine.outcomes import Outcome
 from workflowsedu.engine.pools import Pool
 from workflowsedu.engine.requests import Request
 from workflowsedu.engine.trace import NONE, Happening, codes
-from workflowsedu.engine.world import Plan, Steps, World
+from workflowsedu.engine.world import CHECKPOINT_EVERY, Plan, Steps, World
 from workflowsedu.model.terms import Demotion, Mode, Start, State, Status
 from workflowsedu.model.values import ITEM_FIELDS
 
@@ -26,8 +26,6 @@ _MODE, _STATE, _STATUS, _START, _DEMOTION = map(codes, (Mode, State, Status, Sta
 # Looking a member up on its enum is slow enough to show in the hot path.
 _LOW_LATENCY, _STANDARD, _THROTTLED = Mode
 _QUEUED, _RUNNING, _SUCCESS = State.QUEUED, State.RUNNING, Status.SUCCESS
-
-_CHECKPOINT_EVERY = 1024
 
 Failure = CardError | Interrupt
 """Why an execution did not succeed. An `Interrupt` is a cancel."""
@@ -55,6 +53,8 @@ class Execution:
 
     owns_items = True
     """False for a helper that merely shares its caller's items."""
+    handed_on = False
+    """Whether an async helper has taken the batch over, to loop over it."""
     found: range | None = None
     """The list that the latest search made."""
     held: tuple[tuple[range, Outcome], ...] = ()
@@ -84,7 +84,7 @@ class Execution:
         self.created = self._since = now = world.env.now
         self.first_mode = self.mode = _THROTTLED if now < plan.meter.throttled_until else mode
         world.under_way[self.id] = self
-        if not self.id % _CHECKPOINT_EVERY:
+        if not self.id % CHECKPOINT_EVERY:
             world.checkpoint()
 
     def helper(self, plan: Plan, start: Start, items: range | None = None) -> "Execution":
@@ -99,8 +99,16 @@ class Execution:
             helper.parent, helper.request, helper.depth = self, self.request, self.depth + 1
         if items is None:
             helper.owns_items, helper.number, helper.cursor = False, self.number, self.cursor
+            if not waited_for and plan.loops and len(self.items) > 1:
+                helper.owns_items = True
+                self._hand_on()
         self.plan.meter.add("helper count")
         return helper
+
+    def _hand_on(self) -> None:
+        self.handed_on = True
+        if self.parent and not self.owns_items:
+            self.parent._hand_on()
 
     # Running
 

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import TypeVar
 
 from workflowsedu.engine import outcomes
@@ -61,7 +62,7 @@ class Org:
         key, mean = (world.seed, index), world.fact("delivery_delay")
         delay = total_time([((*key, "delay"), mean and Exponential(mean))])
         luck, duplicates = uniform((*key, "duplicates")), world.fact("duplicate_chance")
-        rules = world.fact("event_hook_timeout"), world.fact("event_hook_retries")
+        rules = world.fact("event_hook_timeout"), "event_hook_retries"
         for delivery, (time, first, end) in enumerate(batches, 1):
             yield from wait_until(world.env, time)
             if items := self._within_quota(tickets[first:end]):
@@ -79,32 +80,38 @@ class Org:
         tickets = world.open(
             Lot("event", hook.flow, index, numbers, happened=happened, deliveries=numbers)
         )
-        rules = world.fact("inline_hook_timeout"), world.fact(HOOK_KINDS[hook.kind].retries)
+        rules = world.fact("inline_hook_timeout"), HOOK_KINDS[hook.kind].retries
         for n, time in enumerate(happened):
             yield from wait_until(world.env, time)
+            world.tick()
             envelope = Envelope(index, n + 1, events=1)
             world.env.process(self._send(hook, envelope, tickets[n : n + 1], *rules))
 
     def _batches(self, ready: list[float]) -> Iterator[tuple[float, int, int]]:
         """When each batch closes, with the bounds of its events. A full one closes early."""
-        window, most = self._world.fact("batch_window"), self._world.fact("events_per_delivery")
+        window, most = self._world.fact("batch_window"), self._world.platform.events_per_delivery
         first = 0
         while first < len(ready):
             closes = ready[first] + window
             end = bisect_right(ready, closes + INSTANT, first, min(first + most, len(ready)))
-            yield (ready[end - 1] if end - first == most else closes), first, end
+            if end - first == most:
+                self._world.fact("events_per_delivery")
+                closes = ready[end - 1]
+            yield closes, first, end
             first = end
 
     def _within_quota(self, items: range) -> range:
         world = self._world
-        now = world.env.now
+        now, platform = world.env.now, world.platform
         if now >= self._resets - INSTANT:
-            self._counted, self._resets = 0, now + world.fact("quota_seconds")
-        allowed = items[: max(world.fact("daily_events") - self._counted, 0)]
-        if self._counted < world.fact("daily_events_warning") <= self._counted + len(allowed):
+            self._counted, self._resets = 0, now + platform.quota_seconds
+        allowed = items[: max(platform.daily_events - self._counted, 0)]
+        if self._counted < platform.daily_events_warning <= self._counted + len(allowed):
+            world.fact("daily_events_warning")
             world.note(Happening.QUOTA_WARNING)
         self._counted += len(allowed)
         if len(allowed) < len(items):
+            world.trace.facts |= {"daily_events", "quota_seconds"}
             world.note(Happening.QUOTA_SPENT)
             world.ledger.mark(items[len(allowed) :], outcomes.OVER_QUOTA, now)
         return allowed
@@ -115,18 +122,18 @@ class Org:
         envelope: Envelope,
         items: range,
         timeout: float,
-        retries: int,
+        retries: str,
         delay: float = 0,
     ) -> Process[None]:
-        """Try until an attempt gets an answer other than 5xx, or no retry is left."""
+        """Try until an answer is not 5xx, or the platform's field `retries` allows no more."""
         world = self._world
-        for attempt in range(1, retries + 2):
+        for attempt in count(1):
             if delay:
                 yield world.env.timeout(delay)
             request = Request(world, envelope._replace(attempt=attempt), timeout)
             first_try = attempt == 1 and not envelope.duplicate
             self._hand_over(hook, request, items if first_try else world.ledger.again(items))
-            if (yield request) not in (Reply.TIMEOUT, Reply.ERROR):
+            if (yield request) not in (Reply.TIMEOUT, Reply.ERROR) or attempt > world.fact(retries):
                 return
             delay = world.fact("retry_gap")
 

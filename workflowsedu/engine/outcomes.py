@@ -16,6 +16,7 @@ class Rank(IntEnum):
     LEFT = auto()
     WAITING = auto()
     FILTERED = auto()
+    HIDDEN = auto()
     PASSED = auto()
     DONE = auto()
     CAUGHT = auto()
@@ -55,13 +56,13 @@ NO_ACTION = _skipped("the execution succeeded without reaching an Action")
 NO_LOOP = _skipped("the flow has no loop, so it handled only the first of the batch")
 NOT_WALKED = _skipped("no For Each walked the list of records")
 PAST_CAP = _skipped("the search stopped at its cap and reported success")
-UNREAD = _skipped("the paging stopped before the last page", Rank.UNREAD)
+UNREAD = _skipped("the flow ended without fetching the rest", Rank.UNREAD)
 
 AFTER_ERROR = _never_started("the execution ended in an error first")
 AFTER_BATCH_FAILURE = _never_started("an earlier event in the same batch failed")
 AFTER_LOOP_FAILURE = _never_started("For Each stops at the first helper that fails", Rank.CUT)
 AFTER_CANCEL = _never_started("the execution was canceled first")
-CANCELED = _never_started(AFTER_CANCEL.reason, Rank.CUT)
+CANCELED = _never_started("the execution was canceled before it finished", Rank.CUT)
 OVER_QUOTA = _never_started("the daily event quota was spent, and Okta replays nothing")
 FLOW_OFF = _never_started("the flow was switched off")
 
@@ -75,7 +76,7 @@ def failed(reason: str) -> Outcome:
 @lru_cache(maxsize=1024)
 def caught(reason: str, action: str | None) -> Outcome:
     """If Error hid this error. Unless it was an Action's, the work may still follow."""
-    rank = Rank.CAUGHT if action else Rank.WAITING
+    rank = Rank.CAUGHT if action else Rank.HIDDEN
     return Outcome(rank, Fate.SKIPPED, f"{reason}, and If Error caught it", action)
 
 

@@ -7,12 +7,12 @@ from workflowsedu.engine import callers, endings
 from workflowsedu.engine.clock import Process
 from workflowsedu.engine.hooks import Org
 from workflowsedu.engine.steps import prepare_flow
-from workflowsedu.engine.trace import Trace
+from workflowsedu.engine.trace import Trace, codes
 from workflowsedu.engine.world import World
 from workflowsedu.model import traffic
 from workflowsedu.model.checks import check
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.terms import Reply, Status
+from workflowsedu.model.terms import Mode, Reply, State, Status
 from workflowsedu.model.triggers import Scheduled
 
 
@@ -31,6 +31,7 @@ def trace_of(scenario: Scenario, seed: int, progress: Callable[[int], object]) -
             world.env.process(process)
     world.env.run(scenario.until)
     _cut_off(world)
+    _note_queues(world)
     return world.trace
 
 
@@ -58,3 +59,15 @@ def _cut_off(world: World) -> None:
         execution.record(Status.IN_PROGRESS, math.nan)
     for request in list(world.unanswered):
         request.end(Reply.IN_PROGRESS)
+
+
+def _note_queues(world: World) -> None:
+    """Note the figures of the queues that were used. Doing it on the way would slow each card."""
+    trace, fast = world.trace, codes(Mode)[Mode.LOW_LATENCY]
+    executions = trace.executions.array()
+    if (executions["mode"] == fast).any():
+        trace.facts |= {"low_latency_workers", "low_latency_seconds"}
+    if (executions["final_mode"] != fast).any():
+        trace.facts.add("standard_workers")
+    if world.platform.extra_workers and codes(State)[State.QUEUED] in trace.spans.array()["state"]:
+        trace.facts |= {"extra_workers", "capacity_lag"}

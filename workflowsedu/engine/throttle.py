@@ -43,11 +43,10 @@ class Meter:
         now = world.env.now
         if now >= self._resets:
             self._used.clear()
-            self._resets = now + world.fact("throttle_window")
-        if resource not in self._used:
-            world.fact(THRESHOLDS[resource])
+            self._resets = now + world.platform.throttle_window
         self._used[resource] += amount
         if self._used[resource] > self._most[resource]:
             if now >= self.throttled_until:
+                world.trace.facts |= {"throttle_window", THRESHOLDS[resource]}
                 world.note(Happening.THROTTLED, self._flow, resource)
             self.throttled_until = now + world.fact("throttle_seconds")

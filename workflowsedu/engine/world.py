@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from simpy import Environment, Event
+from simpy import Event
 
+from workflowsedu.engine.clock import Clock
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.pools import Capacity, Pool
@@ -23,6 +24,8 @@ from workflowsedu.model.traffic import Deactivate, OtherTenants
 if TYPE_CHECKING:
     from workflowsedu.engine.execution import Execution
     from workflowsedu.engine.requests import Request
+
+CHECKPOINT_EVERY = 1024
 
 Step = Callable[["Execution"], Iterable[Event]]
 """A card, ready to run: it returns the events that the execution must wait for."""
@@ -54,7 +57,7 @@ class World:
 
     def __init__(self, scenario: Scenario, seed: int, progress: Callable[[int], object]) -> None:
         self.scenario, self.platform, self.seed = scenario, scenario.platform, seed
-        self.env = Environment()
+        self.env = Clock()
         self.trace = Trace(list(scenario.flows))
         self.ledger = self.trace.ledger
         self.add_execution = self.trace.executions.writer()
@@ -68,8 +71,9 @@ class World:
         self.under_way: dict[int, Execution] = {}
         self.unanswered: dict[Request, None] = {}
         self.gates = {service.name: Gate(self.env, service.limits) for service in scenario.services}
-        self.low_latency_seconds: float = self.fact("low_latency_seconds")
+        self.low_latency_seconds: float = self.platform.low_latency_seconds
         self._progress = progress
+        self._ticks = count(1)
 
         standard = self._pool(Mode.STANDARD, "standard_workers")
         self.pools = {Mode.STANDARD: standard, Mode.THROTTLED: standard}
@@ -84,10 +88,10 @@ class World:
                 self.plans[entry.flow].outages.append(entry)
 
     def _pool(self, mode: Mode, name: str) -> Pool:
-        workers, extra = self.fact(name), self.fact("extra_workers")
+        workers, extra = getattr(self.platform, name), self.platform.extra_workers
         log = self.trace.workers.append
         log((0, mode, workers))
-        lag = self.fact("capacity_lag") if extra else 0
+        lag = self.platform.capacity_lag
         return Capacity(
             self.env, workers, extra, lag, lambda: log((self.env.now, mode, workers + extra))
         ).pool
@@ -109,6 +113,13 @@ class World:
         self.trace.facts.add(name)
         return getattr(self.platform, name)
 
+    def passes(self, name: str, amount: float) -> bool:
+        """Whether an amount is over a cap. A run rests on a cap only once it has met it."""
+        if amount > getattr(self.platform, name):
+            self.trace.facts.add(name)
+            return True
+        return False
+
     def note(self, what: Happening, flow: str = "", detail: str = "") -> None:
         """Record something that no row shows."""
         self.trace.notes.setdefault((what, flow, detail), Note(self.env.now)).count += 1
@@ -118,10 +129,17 @@ class World:
         self._hold_to("events and records", len(self.ledger.outcomes) + len(lot.numbers))
         return self.ledger.open(lot, self.env.now)
 
+    def tick(self) -> None:
+        """Count something that takes memory without starting an execution."""
+        if not next(self._ticks) % CHECKPOINT_EVERY:
+            self.checkpoint()
+
     def checkpoint(self) -> None:
         """Report progress, and stop a run that has outgrown its limits."""
         self._hold_to("executions", self.created)
         self._hold_to("executions under way at one time", len(self.under_way))
+        self._hold_to("timers set at one time", self.env.timers())
+        self._hold_to("events and records", len(self.ledger.outcomes))
         self._hold_to("MB of trace", self.trace.megabytes())
         self._progress(self.created)
 

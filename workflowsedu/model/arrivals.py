@@ -17,6 +17,11 @@ class Arrivals(Part, abstract=True):
     def __len__(self) -> int:
         raise NotImplementedError
 
+    @property
+    def last(self) -> float:
+        """About when the last one comes."""
+        raise NotImplementedError
+
     def moments(self, random: "RandomState") -> Sequence[float]:
         """Each moment in seconds, earliest first."""
         raise NotImplementedError
@@ -34,6 +39,10 @@ class Burst(_Counted):
 
     at: Seconds = 0
 
+    @property
+    def last(self) -> float:
+        return self.at
+
     def moments(self, random: "RandomState") -> Sequence[float]:
         return [self.at] * self.n
 
@@ -44,6 +53,10 @@ class Steady(_Counted):
     every: Seconds = 1
     at: Seconds = 0
 
+    @property
+    def last(self) -> float:
+        return self.at + self.n * self.every
+
     def moments(self, random: "RandomState") -> Sequence[float]:
         return [self.at + step * self.every for step in range(self.n)]
 
@@ -53,6 +66,10 @@ class Poisson(_Counted):
 
     rate: Rate = 1
     at: Seconds = 0
+
+    @property
+    def last(self) -> float:
+        return self.at + self.n / self.rate
 
     def moments(self, random: "RandomState") -> Sequence[float]:
         gaps = random.exponential(1 / self.rate, self.n).tolist()
@@ -70,6 +87,10 @@ class At(Arrivals):
 
     def __len__(self) -> int:
         return len(self.times)
+
+    @property
+    def last(self) -> float:
+        return max(self.times, default=0)
 
     def moments(self, random: "RandomState") -> Sequence[float]:
         return sorted(self.times)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import InstanceOf
 
-from workflowsedu.model.fields import Amount, Seconds, expects
+from workflowsedu.model.fields import Seconds, Spread, expects
 from workflowsedu.model.part import Part
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Exponential(Distribution):
 class LogNormal(Distribution):
     """A hump with a long tail, like most real latencies. A larger `sigma` lengthens the tail."""
 
-    sigma: Annotated[Amount, expects("a spread from 0 to 5", le=5)] = 0.5
+    sigma: Spread = 0.5
 
     def sample(self, random: "RandomState", size: int) -> Any:
         return self.mean * math.exp(-(self.sigma**2) / 2) * random.lognormal(0, self.sigma, size)

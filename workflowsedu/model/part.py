@@ -54,7 +54,7 @@ class Part:
         return {
             field.name: value
             for field in dataclasses.fields(self)
-            if (value := getattr(self, field.name)) != _default(field)
+            if not _is_default(value := getattr(self, field.name), field)
         }
 
     def parts(self) -> Iterator["Part"]:
@@ -101,6 +101,8 @@ def _checks(kind: Any) -> dict[str, Check]:
     return {field.name: Check(hints[field.name]) for field in dataclasses.fields(kind)}
 
 
-def _default(field: dataclasses.Field[Any]) -> Any:
+def _is_default(value: Any, field: dataclasses.Field[Any]) -> bool:
+    """Python holds that 1 equals True, but a card that writes one does not write the other."""
     factory = field.default_factory
-    return field.default if factory is dataclasses.MISSING else factory()
+    default = field.default if factory is dataclasses.MISSING else factory()
+    return bool(value == default) and isinstance(value, bool) == isinstance(default, bool)

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Annotated, Any, Self
 
 from workflowsedu.model.facts import FACTS, Fact
-from workflowsedu.model.fields import Amount, Count, Probability, Switch, expects
+from workflowsedu.model.fields import Amount, Count, Probability, Spread, Switch, expects
 from workflowsedu.model.part import Check, Part, ScenarioError
 from workflowsedu.words import suggestion
 
-_FRACTIONAL_UNITS = {"seconds", "MB", "times", "sigma"}
+_FRACTIONAL_UNITS = {"seconds", "MB", "times"}
 _IDEAL = {name: fact.ideal for name, fact in FACTS.items() if fact.ideal is not None}
 
 
@@ -78,5 +78,7 @@ def _check(name: str) -> Check:
     fact = FACTS[name]
     if fact.unit in ("switch", "chance"):
         return Check(Switch if fact.unit == "switch" else Probability)
+    if fact.unit == "sigma":
+        return Check(Spread)
     kind, words = (Amount, "finite") if fact.unit in _FRACTIONAL_UNITS else (Count, "whole")
     return Check(Annotated[kind, expects(f"a {words} number, {fact.least} or more", ge=fact.least)])

@@ -4,20 +4,24 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
+from itertools import starmap
 from typing import NamedTuple
 
 from workflowsedu.model import cards
-from workflowsedu.model.flow import Flow
+from workflowsedu.model.durations import Distribution
+from workflowsedu.model.flow import Flow, helpers_of
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Start
-from workflowsedu.model.traffic import Calls, EventHook, OtherTenants, Source
+from workflowsedu.model.traffic import Calls, Cancel, EventHook, InlineHook, OtherTenants, Source
 from workflowsedu.model.triggers import ApiEndpoint, OktaEvent, Scheduled
 
 # Together these keep a run, and the tables made from it, inside the 2 GB that Binder gives.
 LIMITS = {
     "executions": 5_000_000,
     "events and records": 5_000_000,
+    "hook events": 1_000_000,
     "executions under way at one time": 250_000,
+    "timers set at one time": 500_000,
     "MB of trace": 600,
 }
 
@@ -43,28 +47,74 @@ def oversize(scenario: Scenario) -> Iterator[str]:
     """Why the scenario can never end or must pass a limit, if that is plain beforehand."""
     yield from _endless_cycles(scenario)
     size = estimate(scenario)
-    executions = too_many("executions", size.executions)
-    yield from filter(None, (executions, too_many("events and records", size.items)))
+    events = sum(len(e.arrivals) for e in scenario.traffic if isinstance(e, EventHook | InlineHook))
+    totals = {
+        "hook events": events,
+        "executions": size.executions,
+        "events and records": size.items,
+    }
+    yield from filter(None, starmap(too_many, totals.items()))
 
 
 def estimate(scenario: Scenario) -> Size:
     """A lower bound, from the cards that are certain to be reached."""
-    # `until` may cut any execution short, so then only the starts themselves are certain.
-    sizes = _flow_sizes(scenario) if scenario.until is None else {}
+    sizes, safe = _flow_sizes(scenario), _safe_until(scenario)
     executions = items = 0
     for entry in scenario.traffic:
         if isinstance(entry, Source | OtherTenants):
-            starts = _starts(scenario, entry)
+            starts = _starts(scenario, entry) if entry.arrivals.last < safe else 0
             each = sizes.get(entry.flow, Size(1, 0))
             executions += starts * each.executions
             items += starts * each.items
             # Arrivals are laid out beforehand, so even those that are refused or cut off count.
-            executions = max(executions, len(entry.arrivals) * isinstance(entry, Calls))
-            items += len(entry.arrivals) * (not isinstance(entry, Calls | OtherTenants))
+            executions = max(executions, len(entry.arrivals))
+            items += len(entry.arrivals) * isinstance(entry, EventHook | InlineHook)
     for flow in scenario.flows:
         if isinstance(flow.trigger, Scheduled) and flow.trigger.every and scenario.until:
-            executions += math.ceil(scenario.until / flow.trigger.every)
+            starts = math.ceil(scenario.until / flow.trigger.every)
+            whole = math.ceil(max(safe, 0) / flow.trigger.every)
+            each = sizes.get(flow.name, Size(1, 0))
+            executions += starts + whole * (each.executions - 1)
+            items += whole * each.items
     return Size(executions, items)
+
+
+def _cut(scenario: Scenario) -> float:
+    """The first moment at which `until` or a cancel may cut an execution short."""
+    cancels = [entry.at for entry in scenario.traffic if isinstance(entry, Cancel)]
+    return min([scenario.until or math.inf, *cancels])
+
+
+def _safe_until(scenario: Scenario) -> float:
+    """What starts before this will finish, or pass the limit, before anything can cut it short.
+
+    While any execution is under way, one of them is making progress. So in the time of the
+    slowest flow, at least one more must end.
+    """
+    if (cut := _cut(scenario)) == math.inf:
+        return cut
+    slowest = max((_seconds(scenario, flow) for flow in scenario.flows), default=0)
+    return cut - LIMITS["executions"] * slowest * scenario.platform.throttle_slowdown
+
+
+def _seconds(scenario: Scenario, flow: Flow) -> float:
+    """A generous time for one execution's own cards."""
+    return sum(_card_seconds(scenario, card) for _, card in flow.walk())
+
+
+def _card_seconds(scenario: Scenario, card: cards.Card) -> float:
+    platform = scenario.platform
+    time = card.at if isinstance(card, cards.WaitUntil) else getattr(card, "seconds", 0)
+    if time is None:
+        time = max(platform.function_seconds, platform.connector_seconds, platform.table_seconds)
+    seconds: float = time.mean if isinstance(time, Distribution) else time
+    if isinstance(card, cards.Connector):
+        patient = (s.name for s in scenario.services if s.waits_for_reset and s.limits)
+        if card.retries or card.service in patient:
+            return math.inf
+    if isinstance(card, cards.Stream):
+        seconds += platform.stream_record_seconds
+    return seconds * (platform.paginate_rounds if isinstance(card, cards.Paginate) else 1)
 
 
 def _starts(scenario: Scenario, entry: Source | OtherTenants) -> int:
@@ -137,12 +187,9 @@ def _endless_cycles(scenario: Scenario) -> Iterator[str]:
             for name in cycle
             for card in calls[name]
         )
-        takes_time = any(
-            getattr(card, "seconds", None)
-            for name in cycle
-            for card in scenario.flows_by_name[name].certain_cards()
-        )
-        if escapes and not (scenario.until and takes_time):
+        involved = helpers_of(scenario.flows, cycle, sync=True)
+        takes_time = any(_seconds(scenario, scenario.flows_by_name[name]) for name in involved)
+        if escapes and not (takes_time and _cut(scenario) < math.inf):
             yield (
                 f"Flow {cycle[0]!r} always starts itself again ({' -> '.join(cycle)}), so the run "
                 "can never end. Put the Call Flow Async card behind an If or Continue If."

@@ -7,8 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workflowsedu.engine.trace import NONE, Happening
+from workflowsedu.model.cards import Stream
 from workflowsedu.model.terms import Demotion, Fate, Mode, Reply, Start, State, Status
-from workflowsedu.model.traffic import HOOK_KINDS, Calls, EventHook, InlineHook, OtherTenants
+from workflowsedu.model.traffic import (
+    HOOK_KINDS,
+    BrokenConnection,
+    Calls,
+    Deactivate,
+    EventHook,
+    InlineHook,
+    OtherTenants,
+    Outage,
+)
+from workflowsedu.model.triggers import OktaEvent
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.words import count, duration, listing, number, quoted
 
@@ -25,18 +36,24 @@ DEMOTED_BECAUSE = {
 }
 
 
+_PAGINATE_FAULTS = {
+    "never": "the break key was never removed",
+    "set to true": "the break key was set to true, not removed",
+}
+
+
 def explain(history: History) -> list[str]:
     """The sentences, most important first."""
     sentences = []
     for subject in (
-        _overview, _fates, _downstream, _senders, _services, _queues, _demotions, _async_helpers,
-        _waits, _paging, _notes, _tables,
+        _overview, _fates, _downstream, _incidents, _senders, _services, _retries, _queues,
+        _demotions, _async_helpers, _hidden_errors, _waits, _paging, _state, _notes, _tables,
     ):  # fmt: skip
         found = list(subject(history))
         sentences += found[:MOST_OF_A_KIND]
         if len(found) > MOST_OF_A_KIND:
             sentences.append(
-                f"The run's tables hold {len(found) - MOST_OF_A_KIND:,} more like these."
+                f"The run's tables hold {len(found) - MOST_OF_A_KIND:,} more of this kind."
             )
     return sentences
 
@@ -55,6 +72,17 @@ def _was(n: int) -> str:
     return "was" if n == 1 else "were"
 
 
+def _times(n: int) -> str:
+    return {1: "once", 2: "twice"}.get(n, f"{n:,} times")
+
+
+def _share(n: int, total: int, noun: str) -> str:
+    """The start of a sentence about `n` out of `total`."""
+    if n < total:
+        return f"{n:,} of {count(total, noun)}"
+    return f"The {noun}" if n == 1 else f"All {count(n, noun)}"
+
+
 def _own(history: History) -> Table:
     """The executions of the scenario's own flows, not those of other tenants."""
     rows = history.executions
@@ -71,14 +99,16 @@ def _overview(history: History) -> Iterator[str]:
     verbs = {
         Status.SUCCESS: "succeeded",
         Status.ERROR: "ended in an error",
-        Status.CANCELED: "canceled",
-        Status.IN_PROGRESS: "still in progress",
+        Status.CANCELED: "{was} canceled",
+        Status.IN_PROGRESS: "{was} still in progress",
     }
     counts = np.bincount(rows["status"], minlength=len(Status)).tolist()
-    parts = [f"{n:,} {verbs[status]}" for status, n in zip(Status, counts, strict=True) if n]
-    outcome = listing(parts)
-    if counts[code(Status.SUCCESS)] == len(rows):
-        outcome = "it succeeded" if len(rows) == 1 else "all succeeded"
+    everyone = {len(rows): "it" if len(rows) == 1 else "all"}
+    outcome = listing(
+        f"{everyone.get(n, number(n))} {verbs[status].format(was=_was(n))}"
+        for status, n in zip(Status, counts, strict=True)
+        if n
+    )
     span = f" in {duration(history.duration)}" if history.duration else ""
     yield f"Execution History shows {count(len(rows), 'execution')}{span}: {outcome}."
 
@@ -90,10 +120,7 @@ def _fates(history: History) -> Iterator[str]:
     groups = tally(is_record, items.verdict)
     for (kind, verdict), n in sorted(groups, key=lambda g: items.verdicts[g[0][1]][0] is Fate.DONE):
         fate, reason = items.verdicts[verdict]
-        noun = ("event", "record")[kind]
-        who = f"{n:,} of {count(totals[kind], noun)}"
-        if n == totals[kind]:
-            who = f"The {noun}" if n == 1 else f"All {count(n, noun)}"
+        who = _share(n, totals[kind], ("event", "record")[kind])
         verb = fate if fate in (Fate.FAILED, Fate.NEVER_STARTED) else f"{_was(n)} {fate}"
         yield f"{who} {verb}: {reason}."
 
@@ -110,11 +137,30 @@ def _downstream(history: History) -> Iterator[str]:
     if users := len(history.trace.ledger.history):
         if wrong := wrong_downstream(history):
             yield (
-                f"{wrong:,} of {count(users, 'user')} ended up wrong downstream: the last state "
-                "written there is not the state in Okta."
+                f"{_share(wrong, users, 'user')} ended up wrong downstream: the state there is "
+                "not the state in Okta."
             )
         else:
             yield "Every user ended up in the same state downstream as in Okta."
+
+
+def _incidents(history: History) -> Iterator[str]:
+    for entry in history.scenario.traffic:
+        if not isinstance(entry, Outage) or entry.at >= (history.scenario.until or np.inf):
+            continue
+        end = "on" if entry.until is None else f"to {duration(entry.until)}"
+        period = f"From {duration(entry.at)} {end},"
+        if isinstance(entry, BrokenConnection):
+            yield f"{period} the connection to {entry.service} was broken: every call got 401."
+        elif isinstance(entry, Deactivate):
+            rows = _own(history)
+            rows = rows[rows["flow"] == list(history.scenario.flows_by_name).index(entry.flow)]
+            n = int(np.sum((rows["created"] < entry.at) & ~(rows["ended"] <= entry.at)))
+            went_on = f" That did not stop the {count(n, 'execution')} under way." if n else ""
+            yield (
+                f"{period} {quoted(entry.flow)} was switched off, so its trigger started "
+                f"nothing.{went_on}"
+            )
 
 
 def _senders(history: History) -> Iterator[str]:
@@ -123,18 +169,19 @@ def _senders(history: History) -> Iterator[str]:
         assert isinstance(source, Calls | EventHook | InlineHook)
         rows = history.requests[history.requests["traffic"] == index]
         if isinstance(source, Calls):
-            yield from _caller(source, rows)
+            yield from _caller(history, source, rows)
             continue
         if isinstance(source, EventHook):
             yield from _deliveries(rows)
+            yield from _order(history, index, rows)
         yield from _hook_failures(source, rows)
         if isinstance(source, InlineHook):
             last = history.last_requests[history.last_requests["traffic"] == index]
             failed = ~np.isin(last["outcome"], [code(Reply.SUCCESS), code(Reply.IN_PROGRESS)])
             if failed.any():
                 yield (
-                    f"For {failed.sum():,} of {count(len(last), 'user')} the {source.kind} hook "
-                    f"failed, so {HOOK_KINDS[source.kind].on_failure}."
+                    f"{_share(failed.sum(), len(last), 'user')} met a failed {source.kind} hook, "
+                    f"in which case {HOOK_KINDS[source.kind].on_failure}."
                 )
             elif (last["outcome"] == code(Reply.SUCCESS)).all():
                 yield f"The {source.kind} hook got an answer in time for every user."
@@ -148,16 +195,21 @@ def _patience(rows: Table) -> str:
     return duration(rows["deadline"][0] - rows["sent"][0])
 
 
-def _caller(source: Calls, rows: Table) -> Iterator[str]:
-    calls = f"of {count(len(rows), 'call')} to {quoted(source.flow)}"
+def _caller(history: History, source: Calls, rows: Table) -> Iterator[str]:
+    def calls(n: int) -> str:
+        return f"{_share(n, len(rows), 'call')} to {quoted(source.flow)}"
+
     if n := len(_with(rows, Reply.TIMEOUT)):
-        yield f"{n:,} {calls} got no answer within {_patience(rows)}. The flow went on regardless."
+        yield f"{calls(n)} got no answer within {_patience(rows)}. The flow went on regardless."
     if n := np.sum((rows["status"] == 429) & (rows["execution"] == NONE)):
-        yield f"{n:,} {calls} {_was(n)} refused with 429, for coming too fast."
+        yield (
+            f"{calls(n)} {_was(n)} refused with 429: an endpoint takes "
+            f"{count(history.scenario.platform.calls_per_second, 'call')} a second."
+        )
     if n := np.sum((rows["status"] == 404) & (rows["execution"] == NONE)):
-        yield f"{n:,} {calls} {_was(n)} refused, as the flow was switched off."
+        yield f"{calls(n)} {_was(n)} refused, as the flow was switched off."
     if n := np.sum((rows["status"] >= 400) & (rows["execution"] != NONE)):
-        yield f"{n:,} {calls} got an error status from the flow."
+        yield f"{calls(n)} got an error status from the flow."
 
 
 def _deliveries(rows: Table) -> Iterator[str]:
@@ -167,8 +219,19 @@ def _deliveries(rows: Table) -> Iterator[str]:
         yield f"Okta sent {count(first['events'].sum(), 'event')} in {sent}."
     if n := int(np.sum(rows["duplicate"] & (rows["attempt"] == 1))):
         yield f"{count(n, 'delivery', 'deliveries')} came a second time, as any delivery may."
-    if n := int(np.sum(np.diff(first["delivery"]) < 0)):
-        yield f"Deliveries overtook each other {count(n, 'time')}: Okta promises no order."
+
+
+def _order(history: History, source: int, rows: Table) -> Iterator[str]:
+    lot = next(lot for lot in history.items.lots if (lot.kind, lot.origin) == ("event", source))
+    first = rows[(rows["attempt"] == 1) & ~rows["duplicate"]]
+    sent = np.full(lot.deliveries[-1] + 1, np.inf)
+    sent[first["delivery"]] = first["sent"]
+    arrived = sent[np.array(lot.deliveries)]
+    happened = np.array(lot.happened)[
+        np.argsort(arrived, kind="stable")[: np.isfinite(arrived).sum()]
+    ]
+    if n := int(np.sum(happened < np.maximum.accumulate(happened))):
+        yield f"{count(n, 'event')} arrived after a newer one: Okta promises no order."
 
 
 def _hook_failures(source: EventHook | InlineHook, rows: Table) -> Iterator[str]:
@@ -186,8 +249,8 @@ def _hook_failures(source: EventHook | InlineHook, rows: Table) -> Iterator[str]
         then = (
             f"Okta made {count(retries, 'retry', 'retries')}" if retries else "Okta did not retry"
         )
-        went_on = ", and no timeout stopped the flow" if len(_with(rows, Reply.TIMEOUT)) else ""
-        yield f"Calling {quoted(source.flow)}, {listing(problems)}. {then}{went_on}."
+        went_on = " A timeout does not stop the flow." if len(_with(rows, Reply.TIMEOUT)) else ""
+        yield f"When Okta called {quoted(source.flow)}, {listing(problems)}. {then}.{went_on}"
 
 
 def _services(history: History) -> Iterator[str]:
@@ -206,9 +269,28 @@ def _services(history: History) -> Iterator[str]:
         )
 
 
+def _spans(history: History, state: State) -> Table:
+    """The stretches that the scenario's own executions spent in this state."""
+    spans = history.spans[history.spans["state"] == code(state)]
+    return spans[history.executions["flow"][spans["execution"] - 1] < len(history.scenario.flows)]
+
+
+def _retries(history: History) -> Iterator[str]:
+    spans = _spans(history, State.BACKING_OFF)
+    for (card,), _ in tally(spans["card"]):
+        rows = spans[spans["card"] == card]
+        _, execution = np.unique(rows["execution"], return_inverse=True)
+        waited = np.bincount(execution, rows["end"] - rows["start"])
+        yield (
+            f"{quoted(history.card_title(card))} waited to try again in "
+            f"{count(len(waited), 'execution')}, for up to {duration(waited.max())}."
+        )
+
+
 def _queues(history: History) -> Iterator[str]:
-    spans = history.spans[history.spans["state"] == code(State.QUEUED)]
-    spans = spans[history.executions["flow"][spans["execution"] - 1] < len(history.scenario.flows)]
+    if others := len(history.executions) - len(_own(history)):
+        yield f"Other tenants put {count(others, 'execution')} in the standard queue."
+    spans = _spans(history, State.QUEUED)
     is_fast = spans["mode"] == code(Mode.LOW_LATENCY)
     for queue, rows in ((Mode.LOW_LATENCY, spans[is_fast]), (Mode.STANDARD, spans[~is_fast])):
         if len(rows):
@@ -235,28 +317,46 @@ def _async_helpers(history: History) -> Iterator[str]:
     rows = history.executions
     for (flow,), n in tally(rows["flow"][rows["start"] == code(Start.ASYNC)]):
         yield (
-            f"Call Flow Async started {quoted(history.flow_name(flow))} {count(n, 'time')}, "
+            f"Call Flow Async started {quoted(history.flow_name(flow))} {_times(n)}, "
             "outside low-latency mode. The caller did not wait to see how it ended."
         )
 
 
-def longest_wait_in_batch(history: History) -> float:
-    """The longest time from an event happening to the first execution that has it alone."""
-    rows, items = history.executions, history.items
-    rows = rows[(rows["size"] == 1) & np.isin(rows["ticket"], items.ticket[items.delivery > 0])]
-    tickets, first = np.unique(rows["ticket"][::-1], return_index=True)
-    happened = items.happened[np.searchsorted(items.ticket, tickets)]
-    return float((rows["created"][::-1][first] - happened).max(initial=0))
+def _hidden_errors(history: History) -> Iterator[str]:
+    rows = history.executions
+    failed = rows[(rows["status"] == code(Status.ERROR)) & (rows["parent"] != NONE)]
+    callers = rows[failed["parent"] - 1]
+    hidden = callers["status"] == code(Status.SUCCESS)
+    for (caller, helper), n in tally(callers["flow"][hidden], failed["flow"][hidden]):
+        yield (
+            f"{quoted(history.flow_name(caller))} shows success, although its helper "
+            f"{quoted(history.flow_name(helper))} failed {_times(n)}."
+        )
 
 
 def _waits(history: History) -> Iterator[str]:
-    spans = history.spans[history.spans["state"] == code(State.WAITING)]
-    if len(spans):
-        longest = float((spans["end"] - spans["start"]).max())
-        if (delay := longest_wait_in_batch(history)) >= longest:
+    """Executions of one batch that began only once an earlier one had waited and ended."""
+    rows, items = history.executions, history.items
+    waited = np.isin(rows["id"], _spans(history, State.WAITING)["execution"])
+    for index, flow in enumerate(history.scenario.flows):
+        if flow.trigger != OktaEvent("each"):
+            continue
+        mine = (
+            (rows["flow"] == index)
+            & (rows["parent"] == NONE)
+            & np.isin(rows["ticket"], items.ticket)
+            & (rows["size"] == 1)
+        )
+        if not waited[mine].any():
+            continue
+        item = np.searchsorted(items.ticket, rows["ticket"][mine])
+        batch = items.lot[item].astype(np.int64) << 32 | items.delivery[item]
+        _, first, of_batch = np.unique(batch, return_index=True, return_inverse=True)
+        created = rows["created"][mine]
+        if longest := (created - created[first][of_batch]).max():
             yield (
-                f"Each wait held up the events behind it in the batch: the last began "
-                f"{duration(delay)} after it happened."
+                f"{quoted(flow.name)} takes a batch one event at a time, so each wait held up the "
+                f"events behind it, by up to {duration(longest)}."
             )
 
 
@@ -269,6 +369,16 @@ def _paging(history: History) -> Iterator[str]:
             yield (
                 f"{quoted(history.card_title(card))} fetched {count(rows['rows'].sum(), 'record')} "
                 f"in {count(n, 'call')}{f', {empty:,} of them empty' if empty else ''}."
+            )
+
+
+def _state(history: History) -> Iterator[str]:
+    changed = {name for _, _, name, _ in history.trace.values}
+    for _, _, card in history.trace.cards:
+        if isinstance(card, Stream) and (names := [name for name in card.sets if name in changed]):
+            yield (
+                f"{quoted(card.helper)} changed {listing(names)}, but only in its own copy: each "
+                "record starts from the State that the streaming card holds."
             )
 
 
@@ -294,23 +404,25 @@ def _notes(history: History) -> Iterator[str]:
             case Happening.CANCELED:
                 yield f"{at} {name} was canceled, with its callers and helpers."
             case Happening.PAGINATE_CAP:
-                fault = "set to true, not removed" if detail == "set to true" else "never removed"
+                fault = _PAGINATE_FAULTS.get(detail, "there were more pages than that")
                 rounds = count(platform.paginate_rounds, "round")
-                yield f"Paginate ran all {rounds}: the break key was {fault}."
+                yield f"In {name}, Paginate ran all {rounds}: {fault}."
             case Happening.ERROR if not any(reason.startswith(detail) for reason in explained):
-                yield f"{name} failed {count(note.count, 'time')}: {detail}."
+                yield f"{name} failed {_times(note.count)}: {detail}."
 
 
 def _tables(history: History) -> Iterator[str]:
     for name, table in history.trace.tables.items():
         rows = [value for values in table.values() for value in values]
+        writes = sum(written == name for _, written, _, _ in history.trace.writes)
         if len(rows) > len(table):
             yield (
                 f"Table {quoted(name)} holds {count(len(rows), 'row')} for only "
-                f"{count(len(table), 'key')}: nothing locks a key between a read and a write."
+                f"{count(len(table), 'key')}: Create Row adds a row even if the key has one."
             )
         elif len(rows) == 1:
             shown = number(rows[0]) if type(rows[0]) in (int, float) else rows[0]  # type: ignore[arg-type]
-            yield f"Table {quoted(name)} ends with one row, which holds {shown}."
+            after = count(writes, "write")
+            yield f"After {after}, table {quoted(name)} has one row, which holds {shown}."
         elif rows:
-            yield f"Table {quoted(name)} ends with {count(len(rows), 'row')}."
+            yield f"After {count(writes, 'write')}, table {quoted(name)} has {len(rows):,} rows."

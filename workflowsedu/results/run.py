@@ -95,7 +95,8 @@ class Run:
     def facts(self) -> list[Fact]:
         """The limits and assumptions that the run rests on, each with its source and standing."""
         used = (name for name in FACTS if name in self.history.trace.facts)
-        presets = (service.fact() for service in self.scenario.services)
+        called = np.unique(self.history.trace.calls.array()["service"]).tolist()
+        presets = (self.scenario.services[index].fact() for index in called)
         return [fact for fact in (*map(self.scenario.platform.fact, used), *presets) if fact]
 
     def table(self, name: str) -> list[tuple[object, object]]:

@@ -20,10 +20,10 @@ from workflowsedu.words import duration, quoted
 
 
 def _wait(execution: Execution, seconds: float) -> Process[None]:
-    longest = execution.world.fact("longest_wait")
+    world, longest = execution.world, execution.world.platform.longest_wait
     execution.park(State.WAITING)
-    yield execution.world.env.timeout(min(seconds, longest))
-    if seconds > longest:
+    yield world.env.timeout(min(seconds, longest))
+    if world.passes("longest_wait", seconds):
         raise CardError(f"a flow may wait for {duration(longest)} at most")
 
 

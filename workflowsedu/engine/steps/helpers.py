@@ -21,8 +21,8 @@ _LEVELS_PER_PROCESS = 4
 
 def await_helpers(execution: Execution) -> None:
     """Park the execution until its helpers return, if the chain may grow deeper."""
-    if execution.depth >= (most := execution.world.fact("recursion_depth")):
-        raise CardError(f"helpers were nested {most} deep (Stack limit exceeded)")
+    if execution.world.passes("recursion_depth", execution.depth + 1):
+        raise CardError(f"helpers were nested {execution.depth} deep (Stack limit exceeded)")
     execution.park(State.IN_HELPER)
 
 
@@ -72,7 +72,11 @@ def for_each(
                 # Marking the rest uses them up, which stops the other lanes too.
                 execution.mark(pending, outcomes.AFTER_LOOP_FAILURE)
 
-    yield from [env.process(lane()) for _ in items[:concurrency]]
+    lanes = []
+    for _ in items[:concurrency]:
+        execution.world.tick()
+        lanes.append(env.process(lane()))
+    yield from lanes
     return errors[0] if errors else None
 
 

@@ -24,6 +24,12 @@ class _Query:
         subjects = numbers if card.subjects else ()
         self._lot = Lot("record", site.plan.flow.name, site.index, numbers, subjects)
 
+    def returned(self, card: cards.Search | cards.Stream, cap: str) -> int:
+        """How many matches the card returns, under the platform's field `cap`."""
+        world = self._site.world
+        world.passes(cap, card.returned(card.records))
+        return card.returned(getattr(world.platform, cap))
+
     def open(self, execution: Execution, cap: int | None = None) -> range:
         """Tickets for the matches that the card can return. Any past `cap` are skipped."""
         matches = self._site.world.open(self._lot)
@@ -52,7 +58,8 @@ class _Query:
 
 @prepare.register
 def _(card: cards.Search, site: Site) -> Step:
-    query, returned = _Query(card, site), card.returned(site.world.fact("search_records"))
+    query = _Query(card, site)
+    returned = query.returned(card, "search_records")
 
     def step(execution: Execution) -> Process[None]:
         records = query.open(execution, returned)
@@ -64,7 +71,7 @@ def _(card: cards.Search, site: Site) -> Step:
 @prepare.register
 def _(card: cards.Stream, site: Site) -> Step:
     query, fact, plan = _Query(card, site), site.world.fact, site.world.plans[card.helper]
-    returned, page_size = card.returned(fact("stream_records")), fact("stream_page_size")
+    returned, page_size = query.returned(card, "stream_records"), fact("stream_page_size")
     state = dict(zip(card.sets, card.state.values(), strict=True))
 
     def step(execution: Execution) -> Process[None]:
@@ -90,7 +97,7 @@ def _(card: cards.Stream, site: Site) -> Step:
 @prepare.register
 def _(card: cards.Paginate, site: Site) -> Step:
     query, world = _Query(card, site), site.world
-    rounds = world.fact("paginate_rounds")
+    rounds = world.platform.paginate_rounds
 
     def step(execution: Execution) -> Process[None]:
         records = query.open(execution)
@@ -107,6 +114,7 @@ def _(card: cards.Paginate, site: Site) -> Step:
             if "break" not in execution.values:
                 break
         else:
+            world.fact("paginate_rounds")
             world.note(Happening.PAGINATE_CAP, site.plan.flow.name, card.stop)
             if world.fact("paginate_cap_fails"):
                 raise CardError(f"{quoted(card.title)} reached its last round")

@@ -1,7 +1,6 @@
 """Cards that do work: functions, and calls to services."""
 
 from collections.abc import Iterable
-from itertools import count
 
 from simpy import Event, Interrupt
 
@@ -27,9 +26,10 @@ def hold_memory(execution: Execution, megabytes: float) -> None:
         world = execution.world
         execution.megabytes += megabytes
         execution.plan.meter.add("memory", megabytes)
-        if execution.megabytes > (most := world.fact("memory_megabytes")):
+        if world.passes("memory_megabytes", execution.megabytes):
+            most = world.platform.memory_megabytes
             raise CardError(f"the execution needed more than {most:g} MB of memory")
-        if execution.megabytes > world.fact("resource_megabytes"):
+        if world.passes("resource_megabytes", execution.megabytes):
             execution.demote(Demotion.RESOURCES)
 
 
@@ -65,7 +65,6 @@ class Connection:
             for entry in scenario.traffic
             if isinstance(entry, BrokenConnection) and entry.service == card.service
         ]
-        self._calls = count(1)
 
     def call(self, execution: Execution) -> Process[None]:
         """Call until the service answers 200, or raise the card's error."""
@@ -130,11 +129,10 @@ class Connection:
     ) -> Process[int]:
         """One round trip. A refusal takes as long as any other."""
         world = self._world
+        world.tick()
         if self._index is None:
             yield from execution.work(self._draw())
             return status
-        if not next(self._calls) % 4096:
-            world.checkpoint()
         execution.call = self._index, world.env.now if since is None else since, status, limited
         yield from execution.work(self._draw())
         execution.end_call()
