@@ -1,5 +1,6 @@
 """Each notebook runs in a fresh kernel, and is saved as a learner should find it."""
 
+import re
 
 import nbformat
 import pytest
@@ -30,3 +31,10 @@ def test_it_is_saved_without_outputs_and_its_code_is_short(path):
     for cell in code_cells(nbformat.read(path, 4)):
         assert cell.outputs == []
         assert len([line for line in cell.source.splitlines() if line]) <= 3
+
+
+@each_notebook
+def test_its_links_to_other_lessons_lead_somewhere(path):
+    prose = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
+    assert [target for target in targets if not (NOTEBOOKS / target).exists()] == []

@@ -4,9 +4,11 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.harness import Visit, launch, serve_course
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")

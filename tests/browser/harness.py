@@ -71,7 +71,7 @@ def _listens(port):
 class Visit:
     """A page that notes its errors, and blocks and notes every request that would leave."""
 
-    def __init__(self, browser, height=6000, **options):
+    def __init__(self, browser, height=9000, **options):
         self.outside, self.errors, self.sent = [], [], []
         self.page = browser.new_page(viewport={"width": 1280, "height": height}, **options)
         self.page.set_default_timeout(60_000)

@@ -2,8 +2,6 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
-
 
 def test_a_learner_predicts_plays_and_solves_the_challenge(visit, jupyter):
     page = visit.page

@@ -62,19 +62,21 @@ def _aggregated(items: Items, settled: Floats, each: int) -> Iterator[_Cell]:
             yield _Cell(None, "", FATES[index], chunk[-1], f"{len(chunk):,} {FATES[index]}")
 
 
+def _cell_size(stage: Stage) -> int:
+    """The largest that keeps the grid to a few rows, and the same on both sides."""
+    n = max(
+        len(run.items) if len(run.items) <= _MOST_CELLS else _AGGREGATE_CELLS for run in stage.runs
+    )
+    sizes = ((30, 1), (22, 2), (17, 4))
+    return next((size for size, rows in sizes if n * (size + 3) <= rows * stage.width * 0.92), 13)
+
+
 def _grid(scene: Scene, cells: list[_Cell]) -> float:
     """Draw the cells, a little apart between deliveries. Returns the y below them."""
     groups = [list(group) for _, group in groupby(cells, lambda cell: cell.group)]
     if len(groups) > len(cells) / 2:
         groups = [cells]
-    size = next(
-        (
-            size
-            for size, rows in ((30, 1), (22, 2), (17, 4))
-            if len(cells) * (size + 3) <= rows * scene.width * 0.92
-        ),
-        13,
-    )
+    size = _cell_size(scene.stage)
     x, y, radius = 0.0, float(TOP), size / 5
     for group in groups:
         if x and len(groups) <= 4 and x + len(group) * (size + 3) > scene.width:

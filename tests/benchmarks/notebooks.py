@@ -1,0 +1,120 @@
+"""What a learner waits for in real JupyterLab."""
+
+import statistics
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+import workflowsedu as wf
+from tests.browser.harness import Visit, launch, serve_course
+from workflowsedu.files import NOTEBOOKS
+from workflowsedu.labs.catalog import labs
+
+# Resolves with the milliseconds from the next key or click to the frame after the chart is redrawn.
+ARM = """lab => { window.redrawn = new Promise(resolve => {
+    let pressed;
+    for (const type of ['keydown', 'click']) addEventListener(type, () => pressed ??= performance.now(), {capture: true, once: true});
+    const watcher = new MutationObserver(() => {
+        watcher.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - pressed)));
+    });
+    watcher.observe(lab.querySelector('svg.marks'), {subtree: true, childList: true});
+    setTimeout(() => resolve(null), 3000);
+}) }"""  # noqa: E501
+
+PLAY = """async lab => {
+    const button = lab.querySelector('.wfe-play'), scrub = lab.querySelector('.wfe-scrub');
+    scrub.value = 0.6;
+    scrub.dispatchEvent(new Event('input'));
+    button.click();
+    const next = () => new Promise(requestAnimationFrame), start = await next();
+    let frames = 0, now = start;
+    for (; now - start < 1500; frames++) now = await next();
+    button.click();
+    return Math.round(frames * 1000 / (now - start));
+}"""
+
+
+@contextmanager
+def jupyterlab():
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        serve_course(Path(scratch)) as server,
+        sync_playwright() as playwright,
+    ):
+        yield server, launch(playwright)
+
+
+def kernel_megabytes():
+    kernels = [p for p in psutil.Process().children(True) if "ipykernel_launcher" in p.cmdline()]
+    return round(max(kernels, key=psutil.Process.create_time).memory_info().rss / 10**6)
+
+
+def redraw_ms(visit, lab):
+    """The median over six steps of the lab's first control."""
+    slider, delays = lab.locator(".noUi-handle:not([disabled] *)"), []
+    control = slider.first if slider.count() else lab.get_by_role("checkbox").first
+    keys = ["ArrowLeft", "ArrowRight"] if slider.count() else [" ", " "]
+    control.focus()
+    for key in keys * 3:
+        lab.evaluate(ARM)
+        visit.page.keyboard.press(key)
+        delays.append(visit.page.evaluate("redrawn"))
+        visit.page.wait_for_timeout(100)
+    return round(statistics.median(filter(None, delays))) if any(delays) else "n/a"
+
+
+def largest(lab):
+    """The settings, found one control at a time, that make the longest trace."""
+
+    def size(settings):
+        try:
+            return sum(run.history.trace.megabytes() for run in lab.runs(settings).values())
+        except wf.ScenarioError:
+            return -1
+
+    settings = lab.settings({})
+    for control in [*lab.controls] * 2:
+        ends = (
+            control.values if len(control.values) < 7 else (control.values[0], control.values[-1])
+        )
+        settings = max([settings, *(settings | {control.name: value} for value in ends)], key=size)
+    return settings
+
+
+def each_lab():
+    """Control to picture, and playback, for each lab"""
+    yield "Lab", "ms at defaults", "ms at largest", "frames/s at defaults", "frames/s at largest"
+    with jupyterlab() as (server, browser):
+        for name, lab in labs().items():
+            if lab.button:
+                continue
+            cells = [f"labs()[{name!r}].but(**{settings!r})" for settings in ({}, largest(lab))]
+            server.write("lab.ipynb", "from workflowsedu.labs.catalog import labs", *cells)
+            with Visit(browser, height=3000) as visit:
+                visit.open(server, "lab.ipynb")
+                visit.run_all()
+                visit.lab(1).locator("svg text").first.wait_for()
+                both = [visit.lab(0), visit.lab(1)]
+                yield name, *(redraw_ms(visit, v) for v in both), *(v.evaluate(PLAY) for v in both)
+
+
+def each_notebook():
+    """Run All in a fresh kernel, for each notebook"""
+    yield "Notebook", "Seconds", "Kernel MB", "First slider, ms"
+    with jupyterlab() as (server, browser):
+        for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+            with Visit(browser) as visit:
+                visit.open(server, path.name)
+                start = time.perf_counter()
+                visit.run_all()
+                seconds = round(time.perf_counter() - start, 1)
+                visit.page.wait_for_timeout(1000)
+                yield path.stem, seconds, kernel_megabytes(), redraw_ms(visit, visit.lab())
+
+
+TABLES = (each_lab, each_notebook)

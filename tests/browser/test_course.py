@@ -1,0 +1,29 @@
+"""Every notebook draws in real JupyterLab, with no network."""
+# ruff: noqa: E501
+
+import pytest
+from playwright.sync_api import expect
+
+from workflowsedu.files import NOTEBOOKS
+
+SCROLLS_SIDEWAYS = """() => [...document.querySelectorAll('.jp-OutputArea-output, .jp-OutputArea-output *')]
+    .filter(each => getComputedStyle(each).overflowX == 'auto' && each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.className)"""
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in NOTEBOOKS.glob("*.ipynb")))
+def test_it_draws_fits_and_follows_its_first_slider(visit, jupyter, name):
+    page = visit.page
+    visit.open(jupyter, name)
+    visit.run_all()
+    for player in page.locator(".wfe-player").all():
+        expect(player.locator("svg text").first).to_be_attached()
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    assert page.evaluate(SCROLLS_SIDEWAYS) == []
+
+    chart = visit.lab().locator(".wfe-chart").first
+    before = chart.inner_html()
+    page.locator(".noUi-handle:visible").first.press("ArrowRight")
+    page.wait_for_function(
+        "([c, html]) => c.innerHTML != html", arg=[chart.element_handle(), before]
+    )
