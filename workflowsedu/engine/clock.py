@@ -1,10 +1,10 @@
 """Small additions to SimPy's clock."""
 
 from collections.abc import Generator, Iterable
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from simpy import Environment, Event
-from simpy.events import NORMAL, EventPriority
+from simpy.events import NORMAL, URGENT, EventPriority
 
 _T = TypeVar("_T")
 
@@ -13,15 +13,26 @@ Process = Generator[Event, Any, _T]
 INSTANT = 1e-7
 """Times closer than this are the same time: sums of floats drift by less."""
 
-_LAST = EventPriority(NORMAL + 1)
+_FIRST, _LAST = EventPriority(URGENT - 1), EventPriority(NORMAL + 1)
 
 
 class Clock(Environment):
-    """SimPy's environment, which can also tell how much it has to remember."""
+    """SimPy's environment, which can also tell how full it is, and stop at once."""
 
     def timers(self) -> int:
         """How many events are due, now or later."""
         return len(self._queue)
+
+    def halt(self, error: Exception) -> NoReturn:
+        """End the run with this error.
+
+        Raising it would not be enough. SimPy reports a failed process only after every new one
+        has begun, and in a runaway they never stop beginning.
+        """
+        failure = self.event()
+        failure._ok, failure._value = False, error
+        self.schedule(failure, _FIRST)
+        raise error
 
 
 class Deadline(Event):

@@ -1,5 +1,6 @@
 """Runs a scenario from its first event to its last."""
 
+import gc
 import math
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ from workflowsedu.engine.trace import Trace, codes
 from workflowsedu.engine.world import World
 from workflowsedu.model import traffic
 from workflowsedu.model.checks import check
+from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Mode, Reply, State, Status
 from workflowsedu.model.triggers import Scheduled
@@ -19,7 +21,17 @@ from workflowsedu.model.triggers import Scheduled
 def trace_of(scenario: Scenario, seed: int, progress: Callable[[int], object]) -> Trace:
     """Check and run the scenario. `progress` is told now and then how many executions there are."""
     check(scenario)
-    world = World(scenario, seed, progress)
+    try:
+        return _run(World(scenario, seed, progress))
+    except ScenarioError as error:
+        refusal = str(error)
+    # A notebook keeps the last traceback, and with it would keep all that the runaway held.
+    gc.collect()
+    raise ScenarioError(refusal)
+
+
+def _run(world: World) -> Trace:
+    scenario = world.scenario
     for plan in world.plans.values():
         prepare_flow(world, plan)
         trigger = plan.flow.trigger

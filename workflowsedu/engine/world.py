@@ -145,4 +145,4 @@ class World:
 
     def _hold_to(self, what: str, n: float) -> None:
         if refusal := too_many(what, n, "was stopped when it reached"):
-            raise ScenarioError(refusal)
+            self.env.halt(ScenarioError(refusal))

@@ -2,14 +2,15 @@
 
 import dataclasses
 import reprlib
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, wraps
+from inspect import signature
 from typing import Any, ClassVar, Self, dataclass_transform, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
-from workflowsedu.words import suggestion
+from workflowsedu.words import listing, suggestion
 
 
 class ScenarioError(ValueError):
@@ -25,16 +26,23 @@ class Part:
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         dataclasses.dataclass(frozen=True, repr=False, init="__init__" not in vars(cls))(cls)
+        cls.__init__ = _explaining(cls.__init__)  # type: ignore[method-assign]
         if not abstract:
             Part.kinds[cls.__name__] = cls
 
-    def __new__(cls, /, *_: Any, **named: Any) -> Self:
-        """Refuse a misspelt field before the generated `__init__` sees it."""
-        kind: type = cls
-        for name in named.keys() - _checks(kind).keys():
-            cure = suggestion(name, _checks(kind))
-            raise ScenarioError(f"{cls.__name__} has no field {name!r}. {cure}")
-        return super().__new__(cls)
+    @classmethod
+    def field_names(cls) -> list[str]:
+        """The names that the part can be given."""
+        return [field.name for field in dataclasses.fields(cls)]
+
+    @classmethod
+    def check_names(cls, names: Iterable[str]) -> None:
+        """Refuse a misspelt field."""
+        known = cls.field_names()
+        for name in names:
+            if name not in known:
+                cure = suggestion(name, known)
+                raise ScenarioError(f"{cls.__name__} has no field {name!r}. {cure}")
 
     def __post_init__(self) -> None:
         kind: type = type(self)
@@ -68,6 +76,37 @@ class Part:
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.given().items())
         return f"{type(self).__name__}({fields})"
+
+
+def _explaining(init: Callable[..., None]) -> Callable[..., None]:
+    """An `__init__` that explains arguments which do not fit it."""
+
+    @wraps(init)
+    def explaining(self: Part, /, *values: Any, **named: Any) -> None:
+        try:
+            init(self, *values, **named)
+        except TypeError:
+            self.check_names(named)
+            _check_arguments(type(self), values, named)
+            raise
+
+    return explaining
+
+
+def _check_arguments(kind: type[Part], values: tuple[Any, ...], named: dict[str, Any]) -> None:
+    expected = signature(kind)
+    try:
+        given = expected.bind_partial(*values, **named).arguments
+    except TypeError as error:
+        first = [p.name for p in expected.parameters.values() if p.kind is p.POSITIONAL_OR_KEYWORD]
+        raise ScenarioError(
+            f"{kind.__name__} got {error}. Give {listing(first) or 'nothing'} by position, "
+            "and any other field by its name."
+        ) from None
+    for name, parameter in expected.parameters.items():
+        optional = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if parameter.default is parameter.empty and not optional and name not in given:
+            raise ScenarioError(f"{kind.__name__} lacks {name!r}. Add it.") from None
 
 
 class Check:

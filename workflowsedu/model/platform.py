@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from workflowsedu.model.facts import FACTS, Fact
 from workflowsedu.model.fields import Amount, Count, Probability, Spread, Switch, expects
-from workflowsedu.model.part import Check, Part, ScenarioError
+from workflowsedu.model.part import Check, Part
 from workflowsedu.words import suggestion
 
 _FRACTIONAL_UNITS = {"seconds", "MB", "times"}
@@ -22,11 +22,12 @@ class Platform(Part):
 
     _values: dict[str, Any]
 
-    def __new__(cls, **_: Any) -> Self:
-        """The fields come from `data/limits.toml`, so `__init__` checks them."""
-        return object.__new__(cls)
+    @classmethod
+    def field_names(cls) -> list[str]:
+        return ["ideal", *FACTS]
 
     def __init__(self, *, ideal: bool = False, **changes: Any) -> None:
+        self.check_names(changes)
         values = {name: fact.value for name, fact in FACTS.items()}
         if Check(Switch).apply(ideal, "Platform", "ideal"):
             values |= _IDEAL
@@ -66,8 +67,6 @@ class Platform(Part):
 
 
 def _checked(name: str, value: Any) -> Any:
-    if name not in FACTS:
-        raise ScenarioError(f"Platform has no field {name!r}. {suggestion(name, FACTS)}")
     if FACTS[name].ideal == math.inf and value in (None, math.inf):
         return math.inf
     return _check(name).apply(value, "Platform", name)

@@ -1,8 +1,8 @@
 """Scenarios as JSON: each part is an object with its `type` and the fields that were given."""
 
 import json
-from collections.abc import Mapping
-from inspect import signature
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -100,16 +100,19 @@ def _from_data(data: Any, place: str) -> Any:
 
 
 def _build(kind: type[_P], data: dict[str, Any], place: str) -> _P:
+    with _at(place):
+        kind.check_names(data)
     fields = {
         key: value if key in _PLAIN_MAPPINGS else _from_data(value, f"{place}.{key}".lstrip("."))
         for key, value in data.items()
     }
-    where = f"at {place}: " if place else ""
-    try:
+    with _at(place):
         return kind(**fields)
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
     except ScenarioError as error:
-        raise ScenarioError(f"{where}{error}") from None
-    except TypeError:
-        parameters = list(signature(kind.__init__).parameters.values())[1:]
-        needed = [p.name for p in parameters if p.default is p.empty and p.name not in fields]
-        raise ScenarioError(f"{where}{kind.__name__} lacks {needed[0]!r}. Add it.") from None
+        raise ScenarioError(f"at {place}: {error}" if place else str(error)) from None

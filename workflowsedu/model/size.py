@@ -94,7 +94,8 @@ def _safe_until(scenario: Scenario) -> float:
     if (cut := _cut(scenario)) == math.inf:
         return cut
     slowest = max((_seconds(scenario, flow) for flow in scenario.flows), default=0)
-    return cut - LIMITS["executions"] * slowest * scenario.platform.throttle_slowdown
+    slowdown: float = scenario.platform.throttle_slowdown
+    return cut - LIMITS["executions"] * slowest * slowdown
 
 
 def _seconds(scenario: Scenario, flow: Flow) -> float:
@@ -109,7 +110,7 @@ def _card_seconds(scenario: Scenario, card: cards.Card) -> float:
         time = max(platform.function_seconds, platform.connector_seconds, platform.table_seconds)
     seconds: float = time.mean if isinstance(time, Distribution) else time
     if isinstance(card, cards.Connector):
-        patient = (s.name for s in scenario.services if s.waits_for_reset and s.limits)
+        patient = [s.name for s in scenario.services if s.waits_for_reset and s.limits]
         if card.retries or card.service in patient:
             return math.inf
     if isinstance(card, cards.Stream):

@@ -156,7 +156,9 @@ def _incidents(history: History) -> Iterator[str]:
             rows = _own(history)
             rows = rows[rows["flow"] == list(history.scenario.flows_by_name).index(entry.flow)]
             n = int(np.sum((rows["created"] < entry.at) & ~(rows["ended"] <= entry.at)))
-            went_on = f" That did not stop the {count(n, 'execution')} under way." if n else ""
+            went_on = (
+                f" That does not stop what was under way: {count(n, 'execution')}." if n else ""
+            )
             yield (
                 f"{period} {quoted(entry.flow)} was switched off, so its trigger started "
                 f"nothing.{went_on}"
@@ -176,15 +178,16 @@ def _senders(history: History) -> Iterator[str]:
             yield from _order(history, index, rows)
         yield from _hook_failures(source, rows)
         if isinstance(source, InlineHook):
+            kind = source.kind.replace("saml", "SAML")
             last = history.last_requests[history.last_requests["traffic"] == index]
             failed = ~np.isin(last["outcome"], [code(Reply.SUCCESS), code(Reply.IN_PROGRESS)])
             if failed.any():
                 yield (
-                    f"{_share(failed.sum(), len(last), 'user')} met a failed {source.kind} hook, "
+                    f"{_share(failed.sum(), len(last), 'user')} met a failed {kind} hook, "
                     f"in which case {HOOK_KINDS[source.kind].on_failure}."
                 )
             elif (last["outcome"] == code(Reply.SUCCESS)).all():
-                yield f"The {source.kind} hook got an answer in time for every user."
+                yield f"The {kind} hook got an answer in time for every user."
 
 
 def _with(rows: Table, reply: Reply) -> Table:

@@ -1,0 +1,137 @@
+import pytest
+
+import workflowsedu as wf
+from tests.builders import (
+    at_once,
+    calls,
+    each_event,
+    endpoint,
+    events,
+    helper,
+    job,
+    loop,
+    paging_by_recursion,
+    simulate,
+)
+
+SLOW = wf.Action("Suspend", seconds=5)
+CALL = wf.Action("Update", "API")
+STREAM = job(wf.Stream(None, "Helper", records=10, state={"count": 0}))
+LATE = wf.EventHook("Main", wf.At(0, 2), subjects=[1], states=["off", "on"], delays=[5, 0])
+
+
+def told(*parts, **settings):
+    return simulate(*parts, **settings).explain().splitlines()
+
+
+def test_a_failure_in_a_batch():
+    assert told(each_event(wf.Action("Suspend", fails_on={4: 500})), events(10)) == [
+        "Execution History shows 4 executions: 3 succeeded and 1 ended in an error.",
+        "6 of 10 events never started: an earlier event in the same batch failed.",
+        "1 of 10 events failed: “Suspend” got 500.",
+        "3 of 10 events were done: the work was carried out once.",
+        "Okta sent 10 events in 1 delivery.",
+    ]
+
+
+def test_a_hook_that_times_out():
+    assert told(endpoint(SLOW), events()) == [
+        "Execution History shows 2 executions in 8 s: all succeeded.",
+        "The event was done twice: “Suspend” was applied more than once.",
+        "When Okta called “Main”, 2 attempts got no answer within 3 s. Okta made 1 retry. "
+        "A timeout does not stop the flow.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "sentence"),
+    [
+        ([], "No flow ran."),
+        (
+            [each_event(wf.WaitFor(300)), events(10)],
+            "held up the events behind it, by up to 45 min.",
+        ),
+        ([each_event(wf.Action()), LATE], "1 event arrived after a newer one"),
+        ([each_event(wf.Action()), LATE], "The user ended up wrong downstream"),
+        (
+            [endpoint(), calls(25)],
+            "15 of 25 calls to “Main” were refused with 429: an endpoint takes 10",
+        ),
+        ([endpoint(wf.WaitFor(90)), calls()], "The call to “Main” got no answer within 60 s."),
+        (
+            [endpoint(wf.Close()), calls(2)],
+            "in 2 executions, because Close had answered the caller.",
+        ),
+        (
+            [endpoint(SLOW), wf.InlineHook("Main", wf.Burst(2), "saml")],
+            "All 2 users met a failed SAML",
+        ),
+        ([*job(wf.CallFlowAsync("Helper")), helper()], "Call Flow Async started “Helper” once"),
+        (
+            loop(9, wf.ReturnError(), ignore_errors=True),
+            "success, although its helper “Helper” failed 9 times.",
+        ),
+        (
+            [*at_once(3, CALL), wf.Service("API", wf.FixedWindow(2))],
+            "API refused 1 of 3 calls with 429: it allows 2 calls per 60 s.",
+        ),
+        (
+            [*at_once(3, CALL.but(retries=1)), wf.Service("API", wf.FixedWindow(2))],
+            "“Update” waited to try again in 1 execution, for up to 5 min.",
+        ),
+        (
+            [*job(CALL), wf.Service("API"), wf.BrokenConnection("API")],
+            "From 0 s on, the connection to API was broken",
+        ),
+        (
+            [*STREAM, helper(SLOW), wf.Deactivate("Main", at=7)],
+            "does not stop what was under way: 1 execution.",
+        ),
+        ([*STREAM, helper(SLOW), wf.Cancel("Main", 7)], "At 7 s “Main” was canceled"),
+        (
+            [*STREAM, helper(wf.AddToValue("State.count"))],
+            "changed State.count, but only in its own copy",
+        ),
+        (job(wf.Paginate(stop="set to true")), "all 5,000 rounds: the break key was set to true"),
+        (job(wf.Paginate(records=5001, page_size=1)), "rounds: there were more pages than that."),
+        (paging_by_recursion(250, 50), "fetched 250 records in 6 calls, 1 of them empty."),
+        (paging_by_recursion(300, 1), "helpers were nested 250 deep"),
+        ([endpoint(wf.CreateRow("Users", 1)), calls(2)], "“Users” holds 2 rows for only 1 key"),
+        (
+            loop(3, wf.WriteRow("Count", 1, 7)),
+            "After 3 writes, table “Count” has one row, which holds 7.",
+        ),
+    ],
+)
+def test_each_mechanism_is_told(parts, sentence):
+    assert sentence in simulate(*parts).explain()
+
+
+@pytest.mark.parametrize(
+    ("settings", "sentence"),
+    [
+        ({"low_latency_workers": 1}, "2 executions stood in the low-latency queue, for up to 2 s"),
+        (
+            {"low_latency_workers": 1, "extra_workers": 1, "capacity_lag": 1},
+            "At 2 s Okta raised the low-latency queue to 2 workers.",
+        ),
+        ({"throttle_cpu_seconds": 1}, "At 2 s Okta throttled “Main” for its CPU time"),
+        ({"daily_events": 2}, "At 2 s the quota of 2 events was spent. It resets 24 h after"),
+        ({"duplicate_chance": 1}, "3 deliveries came a second time"),
+        ({"until": 2.5}, "1 succeeded and 2 were still in progress."),
+    ],
+)
+def test_the_platforms_part_is_told(settings, sentence):
+    flow = each_event(wf.Function(seconds=2))
+    assert sentence in simulate(flow, wf.EventHook("Main", wf.Steady(3)), **settings).explain()
+
+
+def test_a_slow_delivery_is_not_blamed_on_a_wait():
+    run = simulate(each_event(wf.WaitFor(1)), events(), batch_window=10)
+    assert "held up" not in run.explain()
+
+
+def test_many_sentences_of_one_kind_are_cut_short():
+    flows = [endpoint(wf.Close(), name=f"Flow {n}") for n in range(8)]
+    sentences = told(*flows, *(calls(flow=flow.name) for flow in flows))
+    assert (len(sentences), sentences[-1]) == (7, "The run's tables hold 3 more of this kind.")

@@ -1,0 +1,47 @@
+import pickle
+
+import pytest
+
+import workflowsedu as wf
+from tests.builders import each_event, endpoint, events, helper, job, rows, simulate
+
+COLUMNS = {
+    "executions": "id flow parent root created started ended mode final_mode demoted_by status",
+    "items": "fate reason",
+    "requests": "attempt sent ended outcome",
+    "calls": "service time status",
+    "spans": "execution state start end",
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_an_empty_run_has_every_column(name):
+    table = getattr(simulate(), name)
+    assert table.empty
+    assert set(COLUMNS[name].split()) <= set(table.columns)
+
+
+def test_items_tells_events_from_the_records_that_they_fan_out_into():
+    flow = each_event(wf.Search(records=2), wf.ForEach("Helper", ignore_errors=True))
+    run = simulate(flow, helper(wf.Action(fails_on={2: 500})), events())
+    assert rows(run.items, "kind", "number", "fate") == [
+        ("event", 1, "done"),
+        ("record", 1, "done"),
+        ("record", 2, "failed"),
+    ]
+
+
+def test_an_action_before_the_event_does_not_make_up_for_it():
+    sweep = job(wf.Stream(None, "Helper", records=1, subjects=True), name="Sweep")
+    run = simulate(each_event(wf.ReturnError()), events(at=9), *sweep, helper(wf.Action()))
+    assert run.fates() == {"done": 1, "failed": 1}
+
+
+def test_an_unknown_table_names_the_nearest():
+    with pytest.raises(wf.ScenarioError, match="Did you mean 'Users'"):
+        simulate(*job(wf.WriteRow("Users", 1))).table("User")
+
+
+def test_a_run_can_be_sent_to_another_process():
+    run = simulate(endpoint(wf.Action()), events(3))
+    assert pickle.loads(pickle.dumps(run)).fates() == {"done": 1, "skipped": 2}
