@@ -38,7 +38,8 @@ CHANGES = [
         "connector_seconds": 1, "table_seconds": 1, "longest_wait": 1, "memory_megabytes": 1,
         "recursion_depth": 1,
     }),
-    (HEAVY, THROTTLING, {"throttle_window": 5, "throttle_slowdown": 2, "throttle_seconds": 1}),
+    (HEAVY, THROTTLING, {"throttle_slowdown": 2, "throttle_seconds": 1}),
+    (HEAVY, THROTTLING | {"throttle_window": 5}, {"throttle_window": 15}),
     (HEAVY, {"table_seconds": 1}, {"card_spread": 1}),
     (HOOKED, {}, {
         "event_hook_timeout": 1, "event_hook_retries": 2, "retry_gap": 1, "events_per_delivery": 1,
@@ -69,11 +70,16 @@ def outcome(run):
 
 
 @pytest.mark.parametrize("name", [name for name in FACTS if name not in REFUSING])
-def test_changing_a_field_changes_the_run_and_is_listed(name):
+def test_changing_a_field_changes_the_run_and_is_noted(name):
     parts, base, value = CASES[name]
     run = simulate(*parts, **base | {name: value})
     assert outcome(run) != outcome(simulate(*parts, **base))
-    assert (name, value, "set here") in [(f.name, f.value, f.standing) for f in run.facts()]
+    assert name in run.history.trace.facts
+
+
+def test_a_figure_that_was_set_is_listed_even_if_the_run_never_met_it():
+    facts = simulate(SLOW, events(), daily_events=9).facts()
+    assert ("daily_events", 9, "set here") in [(f.name, f.value, f.standing) for f in facts]
 
 
 @pytest.mark.parametrize("name", REFUSING)

@@ -19,8 +19,8 @@ def nested_streams(users, groups, *cards):
 
 
 def test_a_million_records_with_nested_helpers_are_within_the_limit():
-    size = estimate(scenario(*nested_streams(1_000_000, 3)))
-    assert size.executions == 4_000_001 < LIMITS["executions"]
+    size = estimate(scenario(*nested_streams(1_000_000, 2)))
+    assert size.executions == 3_000_001 < LIMITS["executions"]
 
 
 @pytest.mark.parametrize(

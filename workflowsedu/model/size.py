@@ -17,8 +17,8 @@ from workflowsedu.model.triggers import ApiEndpoint, OktaEvent, Scheduled
 
 # Together these keep a run, and the tables made from it, inside the 2 GB that Binder gives.
 LIMITS = {
-    "executions": 5_000_000,
-    "events and records": 5_000_000,
+    "executions": 4_000_000,
+    "events and records": 4_000_000,
     "hook events": 1_000_000,
     "executions under way at one time": 250_000,
     "timers set at one time": 500_000,

@@ -94,10 +94,14 @@ class Run:
 
     def facts(self) -> list[Fact]:
         """The limits and assumptions that the run rests on, each with its source and standing."""
-        used = (name for name in FACTS if name in self.history.trace.facts)
+        used = self.history.trace.facts
+        figures = filter(None, map(self.scenario.platform.fact, FACTS))
         called = np.unique(self.history.trace.calls.array()["service"]).tolist()
         presets = (self.scenario.services[index].fact() for index in called)
-        return [fact for fact in (*map(self.scenario.platform.fact, used), *presets) if fact]
+        return [
+            *(fact for fact in figures if fact.name in used or fact.standing == "set here"),
+            *filter(None, presets),
+        ]
 
     def table(self, name: str) -> list[tuple[object, object]]:
         """The key and value of each row that one of the flows' tables ends with."""
