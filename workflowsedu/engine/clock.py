@@ -16,25 +16,6 @@ INSTANT = 1e-7
 _FIRST, _LAST = EventPriority(URGENT - 1), EventPriority(NORMAL + 1)
 
 
-class Clock(Environment):
-    """SimPy's environment, which can also tell how full it is, and stop at once."""
-
-    def timers(self) -> int:
-        """How many events are due, now or later."""
-        return len(self._queue)
-
-    def halt(self, error: Exception) -> NoReturn:
-        """End the run with this error.
-
-        Raising it would not be enough. SimPy reports a failed process only after every new one
-        has begun, and in a runaway they never stop beginning.
-        """
-        failure = self.event()
-        failure._ok, failure._value = False, error
-        self.schedule(failure, _FIRST)
-        raise error
-
-
 class Deadline(Event):
     """A timeout that fires after all else at its instant, so that just in time is in time."""
 
@@ -48,3 +29,20 @@ def wait_until(env: Environment, time: float) -> Iterable[Event]:
     """What to yield from to reach this time: nothing, if it has come."""
     delay = time - env.now
     return (env.timeout(delay),) if delay > 0 else ()
+
+
+def timers(env: Environment) -> int:
+    """How many events are due, now or later."""
+    return len(env._queue)
+
+
+def halt(env: Environment, error: Exception) -> NoReturn:
+    """End the run with this error.
+
+    Raising it would not be enough. SimPy reports a failed process only after every new one has
+    begun, and in a runaway they never stop beginning.
+    """
+    failure = env.event()
+    failure._ok, failure._value = False, error
+    env.schedule(failure, _FIRST)
+    raise error

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from simpy import Event
+from simpy import Environment, Event
 
-from workflowsedu.engine.clock import Clock
+from workflowsedu.engine.clock import halt, timers
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.pools import Capacity, Pool
@@ -57,7 +57,7 @@ class World:
 
     def __init__(self, scenario: Scenario, seed: int, progress: Callable[[int], object]) -> None:
         self.scenario, self.platform, self.seed = scenario, scenario.platform, seed
-        self.env = Clock()
+        self.env = Environment()
         self.trace = Trace(list(scenario.flows))
         self.ledger = self.trace.ledger
         self.add_execution = self.trace.executions.writer()
@@ -138,11 +138,11 @@ class World:
         """Report progress, and stop a run that has outgrown its limits."""
         self._hold_to("executions", self.created)
         self._hold_to("executions under way at one time", len(self.under_way))
-        self._hold_to("timers set at one time", self.env.timers())
+        self._hold_to("timers set at one time", timers(self.env))
         self._hold_to("events and records", len(self.ledger.outcomes))
         self._hold_to("MB of trace", self.trace.megabytes())
         self._progress(self.created)
 
     def _hold_to(self, what: str, n: float) -> None:
         if refusal := too_many(what, n, "was stopped when it reached"):
-            self.env.halt(ScenarioError(refusal))
+            halt(self.env, ScenarioError(refusal))
