@@ -1,0 +1,66 @@
+"""What the helpers lesson says will happen."""
+
+import pytest
+
+import workflowsedu as wf
+from workflowsedu.labs.lessons import helpers
+from workflowsedu.labs.lessons.helpers import challenge, fan_out, lab, prediction, throttling
+
+
+def alerts_cards(**changes):
+    return [card.title for card in lab.run(**changes).scenario.flows[-1].cards]
+
+
+def test_the_prediction():
+    assert prediction.outcome() == "Revoke"
+
+
+def test_one_level_down_all_three_answers_agree():
+    assert alerts_cards(depth=1) == ["Caller: Offboard", "Parent: #1 Offboard", "Root: #1 Offboard"]
+
+
+@pytest.mark.parametrize("call_async", [False, True])
+def test_deeper_down_only_the_root_names_the_first_flow(call_async):
+    shown = alerts_cards(call_async=call_async)
+    assert shown == ["Caller: Revoke", "Parent: #3 Revoke", "Root: #1 Offboard"]
+
+
+def test_an_input_reaches_any_depth():
+    assert alerts_cards(depth=4, pass_name=True)[:2] == ["Caller: Notify", "Input: Offboard"]
+
+
+def test_nested_loops_multiply():
+    assert fan_out.run().executions.flow.tolist().count("One group") == 12
+    assert len(fan_out.run().executions) == 16
+    assert len(wf.simulate(helpers.clean_up(2000, 12)).history.executions) == 26_001
+
+
+def test_a_throttled_flow_finishes_but_later():
+    assert wf.Platform().throttle_slowdown == 4
+    runs = throttling.runs({}).values()
+    assert [run.duration for run in runs] == [12.5, 30.5]
+    assert [set(run.executions.status) for run in runs] == [{"success"}] * 2
+
+
+def test_a_lower_threshold_bites_sooner_and_fewer_helpers_avoid_it():
+    assert throttling.run(threshold=2).duration == 42.5
+    assert [run.duration for run in throttling.runs({"groups": 1}).values()] == [6.5, 6.5]
+
+
+@pytest.mark.parametrize(("listed", "started"), [(helpers.ALL_GROUPS, 96), (helpers.PAID_ONLY, 24)])
+def test_a_helper_that_stops_at_continue_if_still_counts(listed, started):
+    assert challenge.run(listed=listed).executions.flow.tolist().count("One group") == started
+
+
+@pytest.mark.parametrize(
+    ("change", "met"),
+    [
+        ({"listed": helpers.ALL_GROUPS}, [True, False, False]),
+        ({"listed": helpers.FIRST_ONLY}, [False, True, True]),
+        ({"concurrency": 1}, [True, True, False]),
+        ({"concurrency": 5}, [False, True, True]),
+    ],
+)
+def test_half_a_fix_does_not_solve_the_challenge(change, met):
+    run = challenge.run(**challenge.answer | change)
+    assert [goal.met(run) for goal in challenge.goals] == met

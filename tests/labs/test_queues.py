@@ -1,0 +1,84 @@
+"""What the queues lesson says will happen."""
+
+import pytest
+
+import workflowsedu as wf
+from workflowsedu.labs.lessons import queues
+from workflowsedu.labs.lessons.queues import before_and_after, capacity, challenge, lab, prediction
+
+
+def seconds(run, flow, state):
+    """The time that each execution of a flow spent in a state."""
+    ids = run.executions.query("flow == @flow").id
+    spans = run.spans.query("state == @state")
+    spent = (spans.end - spans.start).groupby(spans.execution).sum()
+    return spent.reindex(ids, fill_value=0).tolist()
+
+
+def timeouts(**changes):
+    runs = before_and_after.runs(changes).values()
+    return [(run.requests.outcome == "timeout").sum() for run in runs]
+
+
+def test_the_prediction():
+    assert prediction.outcome() == "12 s"
+
+
+@pytest.mark.parametrize(("large", "in_line"), [(0, 0), (6, 11), (12, 23)])
+def test_large_flows_change_the_wait_and_not_the_run_time(large, in_line):
+    run = lab.run(large=large)
+    assert seconds(run, "Unlock", "queued")[0] == in_line
+    assert seconds(run, "Unlock", "running") == [1] * 6
+
+
+@pytest.mark.parametrize("slow", ["own_work", "slack"])
+def test_a_slow_flow_makes_its_own_line(slow):
+    assert max(seconds(lab.run(large=0, **{slow: 4}), "Unlock", "queued")) > 0
+
+
+def test_a_wait_holds_no_worker():
+    run = lab.run(large=0, wait=True)
+    assert seconds(run, "Unlock", "waiting") == [5] * 6
+    assert seconds(run, "Unlock", "queued") == [0] * 6
+
+
+def test_a_rate_limit_sets_the_pace():
+    assert lab.run(large=0).duration == 12
+    assert lab.run(large=0, rate_limit=True).duration == 32
+
+
+def test_both_sides_have_twelve_sign_ins_and_three_workers():
+    assert wf.Platform().inline_hook_timeout == 3
+    for run in before_and_after.runs({}).values():
+        assert len(run.requests) == 12
+        assert sum(workers for _, _, workers in run.history.trace.workers) == 3
+
+
+def test_only_the_single_queue_notices_large_and_throttled_flows():
+    assert timeouts() == [10, 0]
+    assert timeouts(large=15) == [12, 0]
+    assert timeouts(large=0) == [0, 0]
+    assert timeouts(large=0, throttled=True) == [7, 0]
+
+
+def test_a_throttled_flow_is_in_the_way_for_longer():
+    run = before_and_after.run(throttled=True)
+    assert seconds(run, "Bulk sync", "running")[-1] == 8
+
+
+def test_the_later_capacity_comes_the_longer_the_line():
+    waits = [max(seconds(capacity.run(lag=lag), "New hire", "queued")) for lag in (2, 10, 20)]
+    assert waits == [1, 5, 10]
+
+
+@pytest.mark.parametrize(
+    ("change", "met"),
+    [
+        ({"find_user": queues.SEARCH_ALL}, [False, True]),
+        ({"report": queues.AFTER}, [False, True]),
+        ({"report": queues.LEFT_OUT}, [True, False]),
+    ],
+)
+def test_half_a_fix_does_not_solve_the_challenge(change, met):
+    run = challenge.run(**challenge.answer | change)
+    assert [goal.met(run) for goal in challenge.goals] == met
