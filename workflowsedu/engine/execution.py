@@ -146,7 +146,8 @@ class Execution:
 
     def take_worker(self) -> Iterable[Event]:
         """Get a worker for the current mode, after any wait in line."""
-        self._expire()
+        if self.deadline < math.inf:  # It has begun, so it may have been parked for long.
+            self._expire()
         pool = self.world.pools[self.mode]
         turn = pool.take()
         if turn is not None:
@@ -184,6 +185,8 @@ class Execution:
 
     def _work_past(self, allowed: float, reason: Demotion, seconds: float) -> Process[None]:
         yield from self.work(allowed)
+        if reason is Demotion.RESOURCES:
+            self.world.fact("resource_cpu_seconds")
         self.demote(reason)
         yield from self.take_worker()
         yield from self.work(seconds - allowed)

@@ -103,14 +103,12 @@ def compute(stretch: Sequence[tuple[Card, Site]]) -> Step:
             if isinstance(card, Function)
         ]
     )
-    world, meter = stretch[0][1].world, stretch[0][1].plan.meter
-    most = world.platform.resource_cpu_seconds
+    site = stretch[0][1]
+    most, meter = site.world.platform.resource_cpu_seconds, site.plan.meter
 
     def step(execution: Execution) -> Process[None]:
-        seconds, left = draw(), most - execution.cpu_seconds
-        if seconds > left:
-            world.fact("resource_cpu_seconds")
-        yield from execution.work(seconds, left)
+        seconds = draw()
+        yield from execution.work(seconds, most - execution.cpu_seconds)
         execution.cpu_seconds += seconds
         meter.add("CPU time", seconds)
 
