@@ -1,0 +1,50 @@
+"""What the pagination lesson says will happen."""
+
+import pytest
+
+import workflowsedu as wf
+from workflowsedu.labs.lessons import pagination
+from workflowsedu.labs.lessons.pagination import break_key, challenge, lab, recursion, total
+
+
+def test_the_caps_in_the_prose():
+    assert (wf.Platform().paginate_rounds, wf.Platform().recursion_depth) == (5_000, 250)
+
+
+@pytest.mark.parametrize(
+    ("settings", "totals"),
+    [
+        ({}, [1, 30, 30, 30]),
+        ({"concurrency": 5}, [1, 30, 6, 6]),
+        ({"twice": True}, [1, 30, 30, 60]),
+    ],
+)
+def test_what_each_store_counts_of_thirty_records(settings, totals):
+    assert [total(lab.run(store=store, **settings)) for store in pagination.STORES] == totals
+
+
+def test_paginate_stops_only_when_the_key_is_removed():
+    calls = [len(break_key.run(stop=stop).calls) for stop in pagination.STOPS]
+    assert calls == [3, 4, 5_000, 5_000]
+
+
+def test_recursion_fails_at_its_cap():
+    run = recursion.run(rows=20_000)
+    assert run.pages.rows.sum() == 12_500
+    assert "Stack limit exceeded" in run.explain()
+
+
+def test_bigger_pages_reach_further():
+    assert recursion.run(rows=20_000, page_size=100).fates() == {"done": 20_000}
+
+
+@pytest.mark.parametrize(
+    ("settings", "met"),
+    [
+        ({"store": pagination.RUN_ROW}, [True, False]),
+        ({"store": pagination.RUN_ROW, "concurrency": 5}, [False, True]),
+        ({"store": pagination.OBJECT, "concurrency": 5}, [True, False]),
+    ],
+)
+def test_near_misses_do_not_solve_the_challenge(settings, met):
+    assert [goal.met(challenge.run(**settings)) for goal in challenge.goals] == met

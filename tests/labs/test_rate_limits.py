@@ -1,0 +1,55 @@
+"""What the rate limits lesson says will happen."""
+
+import workflowsedu as wf
+from workflowsedu.labs.lessons.rate_limits import BUCKET, challenge, lab, prediction, refusals
+
+
+def test_the_defaults_in_the_prose():
+    assert (wf.Action().retries, wf.Platform().retry_after) == (0, 300)
+    assert wf.Service.preset("Okta").waits_for_reset
+    for name in ("Google", "Salesforce", "GitHub"):
+        assert wf.Service.preset(name).refuses_with == 403
+
+
+def test_one_step_too_many_costs_the_other_flow_five_minutes():
+    assert lab.run(concurrency=7).duration == 13
+    assert prediction.outcome() == "About 5 min"
+    executions = lab.run(concurrency=8).executions
+    assert list(executions.flow[executions.ended > 300]) == ["Offboard", "Suspend user"]
+
+
+def test_without_retries_users_fail_under_green_main_flows():
+    run = lab.run(concurrency=8, retries=0)
+    assert run.fates() == {"done": 98, "failed": 4}
+    assert set(run.executions.status[run.executions.flow.isin(["Sync", "Offboard"])]) == {"success"}
+
+
+def test_alone_the_cliff_is_at_the_limit():
+    assert lab.run(other=None, concurrency=10).duration == 9
+    assert lab.run(other=None, concurrency=11).duration > 300
+
+
+def test_a_retry_helps_only_if_it_outlasts_the_window():
+    assert refusals.run().fates() == {"done": 30, "failed": 50}
+    assert refusals.run(retries=1).fates() == {"done": 60, "failed": 20}
+    assert refusals.run(retries=1, gap=60).fates() == {"done": 80}
+
+
+def test_a_403_is_never_retried():
+    assert len(refusals.run(retries=3, status=403).calls) == 80
+
+
+def test_a_bucket_lets_calls_through_as_it_refills():
+    assert refusals.run(limit=BUCKET).fates() == {"done": 45, "failed": 35}
+
+
+def test_waiting_for_the_reset_is_slow_but_loses_nobody():
+    run = refusals.run(waits=True)
+    assert (run.fates(), run.duration) == ({"done": 80}, 128)
+
+
+def test_only_two_concurrencies_solve_the_challenge():
+    for retries in (0, 1):
+        runs = {n: challenge.run(concurrency=n, retries=retries) for n in range(1, 20)}
+        solved = [n for n, run in runs.items() if all(goal.met(run) for goal in challenge.goals)]
+        assert solved == [10, 11]
