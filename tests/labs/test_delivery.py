@@ -63,7 +63,6 @@ def test_one_too_many_is_refused(extra, most):
 @pytest.mark.parametrize(
     ("settings", "met"),
     [
-        ({"retries": 3}, [False, True]),
         ({"repair": delivery.SWEEP, "repair_at": 15}, [False, True]),
         ({"repair": delivery.RERUN, "repair_at": 20}, [True, False]),
     ],

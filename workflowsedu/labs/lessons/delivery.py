@@ -90,7 +90,6 @@ challenge = Lab(
     "delivery-challenge",
     "Clean up after a broken connection",
     controls=(
-        Slider("retries", "Card retries", range(4), 0),
         REPAIR,
         Slider(
             "repair_at",
@@ -153,14 +152,16 @@ def overtaking(delay: int, rereads: bool) -> wf.Scenario:
     """A user is deactivated by mistake and reactivated 2.5 s later. The first event is late."""
     sync = wf.If(
         wf.Compare("state", "==", "active"),
-        [wf.Action("Restore", seconds=1)],
-        [wf.Action("Suspend", seconds=1)],
+        [wf.CallFlow("Restore")],
+        [wf.CallFlow("Suspend")],
     )
     cards = [wf.ReadSubject(seconds=0.2), sync] if rereads else [sync]
     events = wf.EventHook(
         "Sync", wf.At(0, 2.5), subjects=[1], states=["deactivated", "active"], delays=[delay, 0]
     )
-    return wf.Scenario([wf.Flow("Sync", wf.OktaEvent(), cards)], [], [events], wf.Platform.ideal())
+    flows = [wf.Flow("Sync", wf.OktaEvent(), cards)]
+    flows += [wf.Flow(n, wf.Helper(), [wf.Action(n, seconds=1)]) for n in ("Restore", "Suspend")]
+    return wf.Scenario(flows, [], [events], wf.Platform.ideal())
 
 
 order = Lab(

@@ -30,7 +30,7 @@ def _scenario(cards: list[Card], helpers: list[wf.Flow], *starts: float) -> wf.S
         flows=[wf.Flow("Report", wf.Scheduled(), cards), *helpers],
         services=[wf.Service("API")],
         traffic=[wf.Calls("Report", wf.At(*starts))],
-        platform=wf.Platform.ideal(),
+        platform=wf.Platform.ideal(stream_page_size=PAGE),
     )
 
 
@@ -135,7 +135,7 @@ recursion = Lab(
     "pagination-recursion",
     "A helper that calls itself",
     controls=(
-        Slider("rows", "Rows", (249, 250, 1_000, 5_000, 10_000, 20_000), 5_000),
+        Slider("rows", "Rows", (1_000, 2_500, 5_000, 10_000, 15_000, 20_000), 5_000),
         Slider("page_size", "Rows on a page", (50, 100, 200, 1_000, 3_500), 50),
     ),
     scenario=recursing,

@@ -34,7 +34,7 @@ def sharing(
 
 CONCURRENCY = Slider("concurrency", "Sync's concurrency", range(1, 20), 5)
 RETRIES = Slider("retries", "Card retries", range(4), 1)
-SWEEP = ("concurrency", "seconds to finish", "refused calls", "failed")
+SWEEP = ("concurrency", "seconds to finish", "refused calls")
 
 lab = Lab(
     "rate-limits",
