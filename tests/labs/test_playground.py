@@ -1,0 +1,187 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, strategies as st
+from ipywidgets.widgets.widget import _instances
+
+import workflowsedu as wf
+from tests.strategies import scenarios, seeded
+from workflowsedu.labs.playground import Playground, edits, trials
+from workflowsedu.labs.playground.entries import form
+from workflowsedu.labs.playground.python import python_for
+from workflowsedu.labs.playground.rows import outline
+from workflowsedu.model import saving
+
+FIRST, _ = trials.FIRST
+
+
+@pytest.fixture
+def playground():
+    return Playground()
+
+
+def fates(playground):
+    sides = json.loads(playground.screen.player.content)["sides"]
+    return {side["name"]: side["fates"] for side in sides}
+
+
+def built_by(code):
+    names = {}
+    exec(code.partition("\nrun = ")[0], names)
+    return names["scenario"]
+
+
+def test_one_drag_of_the_slider_is_one_step_to_undo(playground):
+    for n in (11, 12):
+        playground.editor.slider.value = n
+    assert fates(playground) == {"": {"done": 12}}
+    playground.editor.undo.click()
+    assert (playground.scenario, playground.editor.slider.value) == (FIRST, 10)
+    assert playground.editor.undo.disabled
+
+
+def test_a_bad_value_gets_a_sentence_and_is_put_back(playground):
+    seconds = playground.editor.form.input("Seconds")
+    seconds.value = "<b>"
+    assert "&lt;b&gt;" in playground.editor.problem.value
+    assert (playground.scenario, seconds.value) == (FIRST, "0.4")
+
+
+def test_a_design_that_cannot_run_gets_a_sentence_and_still_has_its_python(playground):
+    playground.screen.accordion.selected_index = 1
+    playground.editor.menu.value = "Close"
+    playground.editor.add.click()
+    assert "Close has no connection to close" in playground.screen.message.value
+    assert "wf.Close()" in playground.python.value
+
+
+def test_the_pinned_design_gets_the_same_events(playground):
+    playground.pin.click()
+    playground.editor.form.input("Fails on (item: status)").value = "4: 500"
+    playground.editor.slider.value = 5
+    assert fates(playground) == {
+        "Pinned": {"done": 5},
+        "Now": {"done": 3, "failed": 1, "never started": 1},
+    }
+    playground.pin.click()
+    assert list(fates(playground)) == [""]
+
+
+def test_a_download_loads_again_and_a_bad_file_loses_nothing(playground):
+    saved = playground.download.make()
+    playground.editor.slider.value = 3
+    playground.upload.take("notes.txt", b"\xff hello")
+    assert "notes.txt: it is not a scenario" in playground.editor.problem.value
+    assert fates(playground) == {"": {"done": 3}}
+    playground.upload.take(*saved)
+    assert (playground.scenario, playground.editor.problem.value) == (FIRST, "")
+
+
+def test_a_large_design_asks_before_it_runs(playground):
+    playground.editor.select(("traffic", 0))
+    playground.editor.form.input("How many").value = "200000"
+    assert "Run it anyway" in playground.screen.message.value
+    assert playground.editor.slider.value == 200_000
+
+
+def test_a_design_that_asked_runs_on_request(playground, monkeypatch):
+    monkeypatch.setattr(trials, "PATIENCE", 0)
+    playground.editor.slider.value = 3
+    assert playground.screen.runs == {}
+    playground.run_anyway.click()
+    assert (fates(playground), playground.screen.message.value) == ({"": {"done": 3}}, "")
+
+
+def test_a_run_that_outgrows_its_estimate_is_stopped_to_ask(playground, monkeypatch):
+    monkeypatch.setattr(trials, "PATIENCE", 0)
+    monkeypatch.setattr(trials, "least_seconds", lambda scenario: 0)
+    playground.open(FIRST.but(traffic=[wf.Calls("Offboard", wf.Steady(50_000))]))
+    assert "Run it anyway" in playground.screen.message.value
+
+
+def test_the_sweep_follows_the_design(playground):
+    playground.screen.accordion.selected_index = 0
+    assert "Add a For Each" in playground.sweep.sentence.value
+    playground.start.value = "Recipe: a For Each under a limit"
+    assert "Refused calls" in playground.sweep.chart.content
+
+
+def test_every_start_opens_unchanged_in_the_same_few_widgets(playground, monkeypatch):
+    monkeypatch.setattr(trials, "PATIENCE", -1)  # The labs' own tests run them.
+    before = len(_instances)
+    for title, start in trials.starts().items():
+        playground.start.value = title
+        for row in outline(playground.scenario, ("platform",))[:12]:
+            playground.editor.select(row.path)
+        assert playground.scenario == start()[0]
+    assert len(_instances) - before < 150
+
+
+def test_a_large_scenario_lists_only_the_selected_flows_cards():
+    flows = [wf.Flow(f"F{n}", wf.Helper(), [wf.Function()] * 200) for n in range(40)]
+    scenario = wf.Scenario(flows)
+    playground = Playground(scenario)
+    playground.editor.select(("flows", 39))
+    assert len(json.loads(playground.editor.outline.rows)) == 40 + 200 + 1
+    assert playground.scenario is scenario
+
+
+def test_only_a_scenario_opens(playground):
+    with pytest.raises(wf.ScenarioError, match="cannot open a str"):
+        playground.open("scenario.json")
+
+
+def test_the_python_is_tidy():
+    assert (
+        python_for(FIRST, 1)
+        == """\
+import workflowsedu as wf
+
+scenario = wf.Scenario(
+    flows=[
+        wf.Flow(
+            "Offboard",
+            wf.OktaEvent(),
+            cards=[wf.Action("Suspend account", service="Slack", seconds=0.4)],
+        ),
+    ],
+    services=[wf.Service("Slack", limits=[wf.FixedWindow(50)])],
+    traffic=[wf.EventHook("Offboard", wf.Burst(10))],
+)
+run = wf.simulate(scenario, seed=1)
+run
+"""
+    )
+
+
+@pytest.mark.parametrize("name", ['"); 1/0 #', "it's", "'\"\\", "a\nb\0", "\u202e1.0", "日本"])
+def test_the_python_quotes_any_name(name):
+    scenario = edits.rename(FIRST, ("flows", 0), name)
+    assert built_by(python_for(scenario, 1)) == scenario
+
+
+@seeded(30)
+@given(scenarios())
+def test_any_scenario_survives_its_python_and_its_own_forms(scenario):
+    assert built_by(python_for(scenario, 1)) == scenario
+    for row in outline(scenario, ()):
+        for entry in form(scenario, row.path).entries:
+            if not entry.options:
+                assert entry.apply(entry.value) == scenario, (row.title, entry.label)
+
+
+@seeded(30)
+@given(scenarios(), st.randoms(use_true_random=True))
+def test_any_edits_leave_a_scenario_that_can_be_saved(scenario, random):
+    for _ in range(15):
+        path = random.choice(outline(scenario, ("platform",))).path
+        if isinstance(path[-1], int) and random.random() < 0.3:
+            moved = edits.move(scenario, path, random.choice([-1, 1]))
+            scenario, _ = random.choice([moved, edits.remove(scenario, path)])
+        elif entries := form(scenario, path).entries:
+            entry = random.choice(entries)
+            typed = [True] if isinstance(entry.value, bool) else ["", "3", "x", "1: 500"]
+            with suppress(wf.ScenarioError):
+                scenario = entry.apply(random.choice([*(entry.options or {}).values()] or typed))
+    assert saving.loads(wf.Scenario, saving.dumps(scenario), "file") == scenario

@@ -1,0 +1,127 @@
+import pytest
+
+import workflowsedu as wf
+from workflowsedu.labs.playground import edits, tree, trials
+from workflowsedu.labs.playground.entries import form
+from workflowsedu.model.cards import Card
+from workflowsedu.model.services import Limit
+from workflowsedu.model.traffic import Traffic
+
+FIRST, _ = trials.FIRST
+FLOW, CARD, SERVICE, HOOK = ("flows", 0), ("flows", 0, "cards", 0), ("services", 0), ("traffic", 0)
+ENDPOINT = tree.put(FIRST, (*FLOW, "trigger"), wf.ApiEndpoint())
+
+
+def with_cards(*cards):
+    return tree.put(FIRST, (*FLOW, "cards"), cards)
+
+
+def enter(scenario, path, label, value):
+    (entry,) = (each for each in form(scenario, path).entries if each.label == label)
+    return entry.apply(entry.options[value] if entry.options else value)
+
+
+@pytest.mark.parametrize("start", [ENDPOINT, wf.Scenario()], ids=["endpoint", "empty"])
+@pytest.mark.parametrize("kind", [k for b in (Card, Limit, Traffic) for k in tree.kinds_of(b)])
+def test_whatever_is_added_is_ready_to_run(start, kind):
+    scenario, path = edits.add(start, (), kind)
+    assert type(tree.at(scenario, path)) is kind
+    assert wf.simulate(scenario).duration >= 0
+
+
+def test_a_for_each_gets_a_helper_and_the_next_call_shares_it():
+    scenario, path = edits.add(FIRST, FLOW, wf.ForEach)
+    scenario, _ = edits.add(scenario, path, wf.CallFlow)
+    assert scenario.flows[0].cards[:2] == (wf.ForEach("Helper"), wf.CallFlow("Helper"))
+    assert scenario.flows[1:] == (wf.Flow("Helper", wf.Helper(), [wf.Action(service="Slack")]),)
+
+
+def test_a_call_added_to_a_helper_does_not_recurse():
+    scenario, _ = edits.add(FIRST, FLOW, wf.ForEach)
+    scenario, path = edits.add(scenario, ("flows", 1), wf.CallFlow)
+    assert tree.at(scenario, path) == wf.CallFlow("Helper 2")
+
+
+def test_a_card_is_added_to_the_selected_branch():
+    scenario, _ = edits.add(with_cards(wf.IfError()), (*CARD, "handler"), wf.Return)
+    assert scenario.flows[0].cards == (wf.IfError(handler=[wf.Return()]),)
+
+
+def test_a_card_moves_through_both_branches_and_stops_at_the_end():
+    scenario, path, seen = with_cards(wf.Return(), wf.IfError()), CARD, []
+    for _ in range(4):
+        scenario, path = edits.move(scenario, path, 1)
+        seen.append(path[3:])
+    assert seen == [(0, "cards", 0), (0, "handler", 0), (1,), (1,)]
+    assert scenario == with_cards(wf.IfError(), wf.Return())
+
+
+def test_renaming_keeps_references_right():
+    scenario = with_cards(wf.IfError([wf.CallFlow("Offboard"), wf.Lookup(service="Slack")]))
+    scenario = enter(enter(scenario, FLOW, "Name", "Leave"), SERVICE, "Name", "Chat")
+    assert tree.at(scenario, CARD).cards == (wf.CallFlow("Leave"), wf.Lookup(service="Chat"))
+    assert scenario.traffic[0].flow == "Leave"
+
+
+def test_a_name_that_is_taken_is_refused():
+    scenario, path = edits.add(FIRST, (), wf.Service("Jira"))
+    with pytest.raises(wf.ScenarioError, match="“Slack” is taken"):
+        edits.rename(scenario, path, "Slack")
+
+
+def test_removing_a_helper_removes_the_cards_that_need_it():
+    scenario = with_cards(wf.CallFlow("H"), wf.IfError([wf.ForEach("H")]), wf.Paginate(helper="H"))
+    scenario, path = edits.add(scenario, (), wf.Flow("H", wf.Helper(), [wf.CallFlow("H")]))
+    assert edits.remove(scenario, path) == (with_cards(wf.IfError(), wf.Paginate()), FLOW)
+
+
+def test_removing_a_service_keeps_its_cards_and_drops_its_incidents():
+    scenario, _ = edits.add(FIRST, (), wf.BrokenConnection)
+    scenario, _ = edits.remove(scenario, SERVICE)
+    assert (tree.at(scenario, CARD).service, scenario.traffic) == (None, FIRST.traffic)
+
+
+def test_a_preset_brings_its_name_and_limits():
+    scenario = enter(FIRST, SERVICE, "Preset", "Okta")
+    assert scenario.services == (wf.Service.preset("Okta"),)
+    assert tree.at(scenario, CARD).service == "Okta"
+
+
+@pytest.mark.parametrize(
+    ("path", "label", "typed", "field", "stored"),
+    [
+        (CARD, "Seconds", " .5 ", "seconds", 0.5),
+        (CARD, "Seconds", "", "seconds", None),
+        (CARD, "Seconds: kind", "Log normal", "seconds", wf.LogNormal(0.4)),
+        (CARD, "Name", "12", "name", "12"),
+        (CARD, "Fails on (item: status)", "4: 500, 7:429,", "fails_on", {4: 500, 7: 429}),
+        (HOOK, "States", 'off, "a, b: c"', "states", ("off", "a, b: c")),
+        (HOOK, "Arrivals", "Steady", "arrivals", wf.Steady(10)),
+        (HOOK, "Kind", "Inline hook", "arrivals", wf.Burst(10)),
+        (FLOW, "Run mode", "List of Records", "trigger", wf.OktaEvent("list")),
+    ],
+)
+def test_what_is_entered_is_stored(path, label, typed, field, stored):
+    assert tree.at(enter(FIRST, path, label, typed), (*path, field)) == stored
+
+
+@pytest.mark.parametrize("typed", ["soon", "-1", "NaN", "[1]", "4:", "1: 2: 3", "{}: 1", "0,5"])
+@pytest.mark.parametrize("label", ["Seconds", "Fails on (item: status)"])
+def test_nonsense_is_refused_with_the_cure(label, typed):
+    with pytest.raises(wf.ScenarioError, match="Give "):
+        enter(FIRST, CARD, label, typed)
+
+
+def test_a_platform_figure_is_overridden_and_put_back():
+    place = ("platform", "Queues"), "Workers that serve the standard queue (workers, assumed)"
+    changed = enter(FIRST, *place, "no limit")
+    assert changed.platform.given() == {"standard_workers": None}
+    assert enter(changed, *place, "").platform.given() == {}
+
+
+def test_the_recipe_is_fastest_at_five_and_minutes_slower_at_six():
+    scenario, _ = trials.FOR_EACH
+    swept = trials.sweep_concurrency(scenario, *trials.loops(scenario))
+    seconds = {e.settings["concurrency"]: e.mean for e in swept.estimates("seconds to finish")}
+    assert min(seconds, key=seconds.get) == 5
+    assert seconds[6] > seconds[5] + 120

@@ -1,0 +1,63 @@
+"""The drawer that helps to choose a concurrency."""
+
+from html import escape
+
+import ipywidgets as widgets
+
+import workflowsedu as wf
+from workflowsedu.charts.widget import Still
+from workflowsedu.labs.playground import trials
+from workflowsedu.labs.widgets.frame import button, row, set_class
+from workflowsedu.model.part import ScenarioError
+
+
+class SweepView(widgets.VBox):  # type: ignore[misc]
+    """Charts a loop at each concurrency: at once if that is quick, and otherwise on request."""
+
+    def __init__(self) -> None:
+        self.loop = widgets.Dropdown(description="Card to sweep", _dom_classes=["wfe-field"])
+        self.loop.observe(lambda _: self._chosen(), "value")
+        self.sentence, self.chart = widgets.HTML(), Still()
+        self.go = button("Sweep anyway", self._draw, button_style="primary")
+        self._scenario: wf.Scenario | None = None
+        self._slow = False
+        self._holder = widgets.VBox([self.chart])
+        super().__init__([self.loop, self.sentence, row(self.go), self._holder])
+
+    def show(self, scenario: wf.Scenario, seconds: float) -> None:
+        """Sweep a scenario, of which one run takes this long."""
+        loops, chosen = trials.loops(scenario), self.loop.value
+        self._scenario = None
+        self.loop.options = [(f"{n}. {loops[path]}", path) for n, path in enumerate(loops, 1)]
+        self.loop.value = chosen if chosen in loops else next(iter(loops), None)
+        set_class(self.loop, "wfe-gone", len(loops) < 2)
+        self._scenario, self._slow = scenario, seconds * len(trials.CONCURRENCIES) > trials.PATIENCE
+        self._chosen()
+
+    def say(self, text: str, ask: bool = False) -> None:
+        """Put a sentence in place of the chart; or, with no text, bring the chart back."""
+        self.sentence.value = text and f"<p>{escape(text)}</p>"
+        set_class(self._holder, "wfe-gone", bool(text))
+        set_class(self.go, "wfe-gone", not ask)
+
+    def _chosen(self) -> None:
+        if self._scenario is None:
+            return
+        if self.loop.value is None:
+            self.say("Add a For Each card, and this charts it at each concurrency.")
+        elif self._slow:
+            self.say("This design is large, so a sweep takes more than a few seconds.", ask=True)
+        else:
+            self._draw()
+
+    def _draw(self) -> None:
+        assert self._scenario is not None
+        self.say("Sweeping.")
+        try:
+            swept = trials.sweep_concurrency(self._scenario, self.loop.value)
+        except ScenarioError as error:
+            self.say(str(error))
+        else:
+            done = ["done"] * (len({each.mean for each in swept.estimates("done")}) > 1)
+            self.chart.show(swept.chart("seconds to finish", "refused calls", *done))
+            self.say("")

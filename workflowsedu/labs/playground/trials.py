@@ -1,0 +1,119 @@
+"""What the playground runs: where it starts, the pinned design, and a sweep of concurrency."""
+
+from collections.abc import Callable
+from functools import partial
+
+import workflowsedu as wf
+from workflowsedu.labs.catalog import labs
+from workflowsedu.labs.lab import Lab
+from workflowsedu.labs.playground import tree
+from workflowsedu.labs.playground.tree import Path
+from workflowsedu.model.checks import check
+from workflowsedu.model.size import estimate
+from workflowsedu.model.traffic import Source
+
+SEED = 1
+CONCURRENCIES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 19)
+PATIENCE = 3.0
+"""Seconds of simulation beyond which the playground asks first."""
+
+Start = tuple[wf.Scenario, tuple[str, ...]]
+"""A scenario and the views to show it in."""
+
+FIRST: Start = (
+    wf.Scenario(
+        flows=[
+            wf.Flow(
+                "Offboard", wf.OktaEvent(), [wf.Action("Suspend account", "Slack", seconds=0.4)]
+            )
+        ],
+        services=[wf.Service.preset("Slack")],
+        traffic=[wf.EventHook("Offboard", wf.Burst(10))],
+    ),
+    ("fates", "timeline"),
+)
+
+INLINE_HOOK: Start = (
+    wf.Scenario(
+        flows=[
+            wf.Flow(
+                "Add claims",
+                wf.ApiEndpoint(),
+                [wf.Lookup("Read HR record", "HR", seconds=wf.LogNormal(1.5)), wf.Return()],
+            )
+        ],
+        services=[wf.Service("HR")],
+        traffic=[wf.InlineHook("Add claims", wf.Poisson(100))],
+    ),
+    ("latency", "flow"),
+)
+
+FOR_EACH: Start = (
+    wf.Scenario(
+        flows=[
+            wf.Flow("Sync", wf.Scheduled(), [wf.Search(records=100), wf.ForEach("One user")]),
+            wf.Flow("One user", wf.Helper(), [wf.Action("Update", "App", seconds=1, retries=3)]),
+        ],
+        services=[wf.Service("App", wf.InFlight(5))],
+        traffic=[wf.Calls("Sync", wf.Burst(1))],
+    ),
+    ("fates", "rate limit"),
+)
+
+
+def starts() -> dict[str, Callable[[], Start]]:
+    """Everything to start from, by its title: our own three, then each side of each lab."""
+    found: dict[str, Callable[[], Start]] = {
+        "A simple flow": lambda: FIRST,
+        "Recipe: an inline hook": lambda: INLINE_HOOK,
+        "Recipe: a For Each under a limit": lambda: FOR_EACH,
+    }
+    for lab in labs().values():
+        for side in lab.sides:
+            found[f"Lab: {lab.title}" + f" ({side})" * bool(side)] = partial(_start, lab, side)
+    return found
+
+
+def _start(lab: Lab, side: str) -> Start:
+    return lab.scenarios({})[side], tuple(lab.views)
+
+
+def sources(scenario: wf.Scenario) -> list[Path]:
+    """The traffic that starts flows."""
+    return [("traffic", i) for i, each in enumerate(scenario.traffic) if isinstance(each, Source)]
+
+
+def on_events_of(current: wf.Scenario, pinned: wf.Scenario) -> wf.Scenario:
+    """The pinned design with the current one's events, source by source."""
+    for ours, theirs in zip(sources(pinned), sources(current), strict=False):
+        for name in ("arrivals", "subjects", "states", "delays"):
+            if hasattr(tree.at(pinned, ours), name) and hasattr(tree.at(current, theirs), name):
+                pinned = tree.put(pinned, (*ours, name), tree.at(current, (*theirs, name)))
+    return pinned
+
+
+def loops(scenario: wf.Scenario) -> dict[Path, str]:
+    """Each card that has a concurrency, and how to tell it from the others."""
+    return {
+        path: f"{tree.at(scenario, path[:2]).name}: {part.title} → {part.calls}"
+        for path, part in tree.members(scenario)
+        if hasattr(part, "concurrency")
+    }
+
+
+def sweep_concurrency(scenario: wf.Scenario, path: Path) -> wf.Sweep:
+    """One run at each concurrency of the card at this path."""
+    return wf.sweep(
+        lambda concurrency: tree.put(scenario, (*path, "concurrency"), concurrency),
+        {"concurrency": CONCURRENCIES},
+        replications=1,
+        seed=SEED,
+    )
+
+
+def least_seconds(scenario: wf.Scenario) -> float:
+    """Roughly the least time that it takes to simulate and draw the scenario."""
+    check(scenario)
+    size = estimate(scenario)
+    cards = sum(len(flow.cards) for flow in scenario.flows) / max(len(scenario.flows), 1)
+    return size.executions * (10 + cards) / 200_000 + size.items / 300_000
