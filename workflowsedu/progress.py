@@ -1,5 +1,6 @@
 """A progress bar that appears only when work turns out to be long."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +19,11 @@ def progress_bar(unit: str, total: int | None = None) -> Iterator[Callable[[int]
         if bar is None and time.monotonic() - begun > PATIENCE:
             from tqdm.auto import tqdm
 
-            bar = stack.enter_context(tqdm(total=total, initial=done, unit=f" {unit}", leave=False))
+            if sys.platform == "emscripten":
+                tqdm.monitor_interval = 0  # Or it warns that it cannot start a thread.
+            bar = stack.enter_context(
+                tqdm(total=total, initial=done, unit=f" {unit}", leave=False, mininterval=0.5)
+            )
         if bar is not None:
             bar.update(done - bar.n)
 
