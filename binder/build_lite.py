@@ -1,0 +1,152 @@
+"""Builds the course as a static JupyterLite site that makes no outside request."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+from packaging.utils import parse_wheel_filename
+
+from workflowsedu.course import copy_course
+
+HERE = Path(__file__).resolve().parent
+PYODIDE = Path("static", "pyodide")
+"""Where JupyterLite looks for Pyodide, both in its input folder and in the site."""
+LOCK = "pyodide-lock.json"
+RUNTIME = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK]
+KERNEL = "@jupyterlite/pyodide-kernel-extension"
+
+
+@click.command()
+@click.argument(
+    "site", default=HERE.parent / "site", type=click.Path(file_okay=False, path_type=Path)
+)
+def main(site: Path) -> None:
+    """Build the course as a static site in the folder SITE, by default site/.
+
+    The folder must be new, empty or an earlier build. Nothing in it is deleted.
+    """
+    if any(site.glob("*")) and not any((site / PYODIDE).glob("workflowsedu-*.whl")):
+        raise click.ClickException(f"{site} holds other files. Choose a new or empty folder.")
+    if not find_spec("jupyterlite_pyodide_kernel"):
+        raise click.ClickException('JupyterLite is missing. Run: pip install ".[lite]"')
+    if not (npm := shutil.which("npm")):
+        raise click.ClickException("npm is not on PATH. Install Node.js, which includes it.")
+
+    with TemporaryDirectory() as scratch:
+        source = Path(scratch)
+        pyodide = source / PYODIDE
+        pyodide.mkdir(parents=True)
+        fetch_pyodide(npm, pyodide)
+        fetch_wheels(pyodide)
+        build_own_wheel(pyodide)
+        configure(source, packages=lock_wheels(pyodide))
+        shutil.copytree(assemble(source), site, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    click.echo(f"The site is in {site}. Copy that folder to any web server.")
+
+
+def run(*command: str | Path, cwd: Path) -> None:
+    """Run a tool, and show its output only if it fails."""
+    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode:
+        click.echo(done.stdout, err=True)
+        raise click.ClickException("That step failed, as shown above. The site is unchanged.")
+
+
+def fetch_pyodide(npm: str, folder: Path) -> None:
+    """Fetch Python for the browser, at the version that JupyterLite's kernel is made for."""
+    from jupyterlite_pyodide_kernel.constants import PYODIDE_VERSION
+
+    click.echo("Fetching Pyodide")
+    with TemporaryDirectory() as scratch:
+        run(npm, "pack", f"pyodide@{PYODIDE_VERSION}", cwd=Path(scratch))
+        with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
+            for name in RUNTIME:
+                member = archive.extractfile(f"package/{name}")
+                assert member is not None
+                (folder / name).write_bytes(member.read())
+
+
+def fetch_wheels(folder: Path) -> None:
+    """Fetch the pinned wheels for the Pyodide in this folder."""
+    click.echo("Fetching wheels")
+    target = json.loads((folder / LOCK).read_bytes())["info"]
+    lines = (HERE / "lite-requirements.txt").read_text(encoding="utf-8").splitlines()
+    pins = {line for line in lines if line and not line.startswith("#")}
+    # MarkupSafe has no wheel for Pyodide, but runs without its compiled part. Pyodide ignores
+    # that part in the wheel for Windows, where it is not named *.so.
+    markupsafe = {pin for pin in pins if pin.startswith("markupsafe==")}
+    platforms = {f"pyemscripten_{target['abi_version']}_wasm32": pins - markupsafe}
+    for platform, wanted in (platforms | {"win_amd64": markupsafe}).items():
+        options = [f"--platform={platform}", f"--python-version={target['python']}"]
+        options += ["--no-deps", "--only-binary=:all:"]
+        run(sys.executable, "-m", "pip", "download", *options, *sorted(wanted), cwd=folder)
+
+
+def build_own_wheel(folder: Path) -> None:
+    """Build workflowsedu from this checkout, by way of an sdist, so as to write nothing in it."""
+    click.echo("Building workflowsedu")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir=.", HERE.parent, cwd=folder)
+    next(folder.glob("*.tar.gz")).unlink()
+
+
+def lock_wheels(folder: Path) -> list[str]:
+    """Make the folder's wheels the only packages that Pyodide knows, and return their names."""
+    packages = {}
+    for wheel in sorted(folder.glob("*.whl")):
+        name, version, *_ = parse_wheel_filename(wheel.name)
+        packages[name] = {
+            "name": name,
+            "version": str(version),
+            "file_name": wheel.name,
+            "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+            "package_type": "package",
+            "install_dir": "site",
+            "imports": [],  # These two serve loading on demand, and we load everything at once.
+            "depends": [],
+        }
+    write_json(folder / LOCK, json.loads((folder / LOCK).read_bytes()) | {"packages": packages})
+    return list(packages)
+
+
+def configure(source: Path, packages: list[str]) -> None:
+    """Have each kernel start with every package loaded, and never look for others outside."""
+    kernel = {"disablePyPIFallback": True, "loadPyodideOptions": {"packages": packages}}
+    settings = {
+        "appName": "workflowsedu",
+        "exposeAppInBrowser": True,
+        "litePluginSettings": {f"{KERNEL}:kernel": kernel},
+    }
+    write_json(source / "jupyter-lite.json", {"jupyter-config-data": settings})
+
+
+def assemble(source: Path) -> Path:
+    """Add the notebooks and Binder's opening layout, run JupyterLite, and return its output."""
+    click.echo("Assembling the site")
+    copy_course(source / "files" / "notebooks")
+    (source / "workspaces").mkdir()
+    shutil.copyfile(HERE / "workspace.json", source / "workspaces/default.jupyterlab-workspace")
+    # The widgets' browser halves come from the pinned wheels, not from what is installed here.
+    extensions = [
+        Path(sys.prefix, "share/jupyter/labextensions", KERNEL),
+        *(source / PYODIDE).glob("anywidget-*.whl"),
+        *(source / PYODIDE).glob("jupyterlab_widgets-*.whl"),
+    ]
+    options = ["--apps=lab", "--no-sourcemaps", "--ignore-sys-prefix", "--output-dir=site"]
+    options += [f"--LiteBuildConfig.federated_extensions={each}" for each in extensions]
+    run(sys.executable, "-m", "jupyterlite_core", "build", *options, cwd=source)
+    return source / "site"
+
+
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

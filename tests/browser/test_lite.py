@@ -1,0 +1,77 @@
+"""The JupyterLite site builds, and runs a lesson from a sub-path with no outside request."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import tomllib
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from playwright.sync_api import expect
+
+from tests.browser.harness import SESSION, fates
+from workflowsedu.labs.lessons import tour
+
+ROOT = Path(__file__).parents[2]
+
+
+def build(folder):
+    command = [sys.executable, ROOT / "binder" / "build_lite.py", folder]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.fixture
+def site(browser, tmp_path):
+    """The address of a new build, on a plain web server."""
+    if not (shutil.which("npm") and find_spec("jupyterlite_pyodide_kernel")):
+        reason = 'Building the JupyterLite site needs npm on PATH, and pip install ".[lite]".'
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
+    built = build(tmp_path / "training" / "okta")
+    assert built.returncode == 0, built.stderr
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/training/okta/"
+        server.shutdown()
+
+
+def test_it_opens_on_the_first_lesson_whose_fates_equal_cpythons(site, visit):
+    page = visit.page
+    page.context.route(visit._leaves, visit._block)  # A page's route misses its service worker.
+    page.set_default_timeout(180_000)
+    page.goto(site)
+    page.wait_for_function(f"{SESSION}?.session?.kernel?.status == 'idle'")
+    assert page.evaluate(f"{SESSION}.name") == "00-start-here.ipynb"
+    visit.run_all()
+    lab = visit.lab()
+    assert fates(lab) == [run.fates() for run in tour.lab.runs({}).values()]
+
+    lab.locator(".noUi-handle").press("ArrowRight")
+    expect(lab.locator("svg.marks")).to_contain_text("7 never started")
+    assert fates(lab) == [run.fates() for run in tour.lab.runs({"joiners": 13}).values()]
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+
+def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    built = build(tmp_path)
+    assert built.returncode == 1
+    assert "holds other files. Choose a new or empty folder." in built.stderr
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
+        ("index.html", "mine")
+    ]
+
+
+def test_every_dependency_in_the_browser_is_pinned_to_a_version_that_the_package_allows():
+    lines = (ROOT / "binder" / "lite-requirements.txt").read_text().splitlines()
+    pins = dict(line.split("==") for line in lines if "==" in line)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        if not needed.marker or needed.marker.evaluate({"sys_platform": "emscripten"}):
+            assert pins[needed.name] in needed.specifier
