@@ -12,7 +12,7 @@ from workflowsedu.charts.marks import Bar, Icon, Label, Token
 from workflowsedu.charts.picture import picture_of
 from workflowsedu.charts.theme import PALETTES, SHAPES
 from workflowsedu.charts.views import VIEWS
-from workflowsedu.labs.lessons import batches
+from workflowsedu.labs.lessons import batches, delivery
 
 
 def run_of(flows, traffic, services=(), **platform):
@@ -159,3 +159,19 @@ def test_charts_compose_like_any_altair_chart():
 def test_an_unknown_view_names_the_nearest():
     with pytest.raises(wf.ScenarioError, match="Did you mean 'timeline'"):
         batches.lab.run().chart("time line")
+
+
+def test_a_repaired_miss_shows_as_missed_until_the_repair():
+    run = delivery.lab.run(repair="Reconciling sweep")
+    picture = picture_of({"": run}, ["fates"])
+    crosses = [sum(i.shape == "failed" for i in shown(picture, Icon, at)) for at in (1200, 1600)]
+    assert crosses == [8 + 1, 1]  # One is in the key.
+    assert "8 failed at first" in texts(run, "fates")
+    assert "No connection" in texts(run, "timeline")
+
+
+def test_pages_show_that_the_break_key_is_removed():
+    flow = wf.Flow("All", wf.Scheduled(), [wf.Paginate(records=5, page_size=2, seconds=1)])
+    run = run_of([flow], [wf.Calls("All", wf.Burst(1))])
+    assert "break: false" in texts(run, "pages", 2)
+    assert "break: (removed)" in texts(run, "pages")

@@ -69,3 +69,8 @@ def test_one_too_many_is_refused(extra, most):
 )
 def test_near_misses_do_not_solve_the_challenge(settings, met):
     assert [goal.met(challenge.run(**settings)) for goal in challenge.goals] == met
+
+
+def test_a_blind_rerun_shows_as_done_twice_and_a_sweep_does_not():
+    assert lab.run(repair="Re-run for everyone").fates() == {"done": 28, "done twice": 12}
+    assert lab.run(repair="Reconciling sweep").fates() == {"done": 28, "filtered": 12}

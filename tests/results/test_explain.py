@@ -36,7 +36,7 @@ def test_a_failure_in_a_batch():
 
 def test_a_hook_that_times_out():
     assert told(endpoint(SLOW), events()) == [
-        "Execution History shows 2 executions in 8 s: all succeeded.",
+        "Execution History shows 2 executions in 8 s: both succeeded.",
         "The event was done twice: “Suspend” was applied more than once.",
         "When Okta called “Main”, 2 attempts got no answer within 3 s. Okta made 1 retry. "
         "A timeout does not stop the flow.",
@@ -64,7 +64,7 @@ def test_a_hook_that_times_out():
         ),
         (
             [endpoint(SLOW), wf.InlineHook("Main", wf.Burst(2), "saml")],
-            "All 2 users met a failed SAML",
+            "Both users met a failed SAML",
         ),
         ([*job(wf.CallFlowAsync("Helper")), helper()], "Call Flow Async started “Helper” once"),
         (

@@ -8,7 +8,7 @@ import numpy as np
 
 from workflowsedu.engine.trace import NONE, Happening
 from workflowsedu.model.terms import Demotion, Fate, Reply, Start, State, Status
-from workflowsedu.model.traffic import BrokenConnection, Calls, Deactivate
+from workflowsedu.model.traffic import HOOK_KINDS, BrokenConnection, Calls, Deactivate, InlineHook
 from workflowsedu.results.explain import DEMOTED_BECAUSE
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.words import count, duration, quoted
@@ -71,13 +71,21 @@ def _incidents(history: History) -> _Moments:
 def _senders(history: History) -> _Moments:
     rows, traffic = history.requests, history.scenario.traffic
     for time, row, _ in _instants(rows[rows["outcome"] == code(Reply.TIMEOUT)], "ended"):
-        who = "The caller" if isinstance(traffic[row["traffic"]], Calls) else "Okta"
+        source = traffic[row["traffic"]]
+        who = "The caller" if isinstance(source, Calls) else "Okta"
+        if isinstance(source, InlineHook):
+            kind = HOOK_KINDS[source.kind]
+            if row["attempt"] > getattr(history.scenario.platform, kind.retries):
+                yield time, f"Okta gives up waiting, and {kind.on_failure}. The flow goes on."
+                continue
         yield time, f"{who} gives up waiting, but the flow goes on."
     for time, _, _ in _instants(rows[rows["attempt"] > 1], "sent"):
         yield time, "Okta sends the same delivery again."
     for time, row, n in _instants(rows[rows["attempt"] == 1], "sent"):
         if not row["events"]:
             yield time, "A call arrives." if n == 1 else f"{n:,} calls arrive at once."
+        elif isinstance(traffic[row["traffic"]], InlineHook):
+            yield time, f"Okta calls the hook for {count(n, 'waiting user')}."
         elif row["duplicate"]:
             yield time, "Okta repeats a delivery, for no reason."
         elif n > 1:

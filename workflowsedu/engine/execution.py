@@ -241,10 +241,11 @@ class Execution:
         self.values = {**self.values, name: value}
         self.world.trace.values.append((self.world.env.now, self.id, name, value))
 
-    def forget(self, *names: str) -> None:
-        """Remove named values."""
-        if self.values:
-            self.values = {name: value for name, value in self.values.items() if name not in names}
+    def remove(self, name: str) -> None:
+        """Remove a named value. The trace shows it as set to None."""
+        if name in self.values:
+            self.write(name, None)
+            self.values = {key: value for key, value in self.values.items() if key != name}
 
     # The record
 

@@ -51,6 +51,9 @@ class Ledger:
         """Each subject's true states, in order of time."""
         self.downstream: dict[int, object] = {}
         """The state that an Action last wrote for each subject."""
+        self.revisits = False
+        """Whether any card finds records about users, as a sweep or a re-run does."""
+        self._first_acted_on: dict[tuple[int, str], int] = {}
 
     def open(self, lot: Lot, now: float) -> range:
         """Tickets for new items."""
@@ -88,6 +91,11 @@ class Ledger:
         if self.applied[item] & bit:
             self.twice.setdefault(item, (now, action))
         self.applied[item] |= bit
+        if self.revisits and (subject := self.subject_of(item)):
+            first = self._first_acted_on.setdefault((subject, action), item)
+            # A second event about a user is news. A record that finds the user again is not.
+            if first != item and self._locate(item)[0].kind == "record":
+                self.twice.setdefault(item, (now, action))
         outcome = self.outcomes[ticket]
         if outcome.rank <= DONE.rank or outcome.missed == action:
             self.outcomes[ticket] = DONE
@@ -98,12 +106,15 @@ class Ledger:
         item = self.retried.get(ticket, ticket)
         if name == "id":
             return item + 1
-        index = bisect(self.firsts, item) - 1
-        lot, offset = self.lots[index], item - self.firsts[index]
+        lot, offset = self._locate(item)
         if name == "state" and lot.kind == "record":
             return self.state_of(ticket, now)
         column = {"item": lot.numbers, "subject": lot.subjects, "state": lot.states}[name]
         return column[offset] if column else None
+
+    def _locate(self, item: int) -> tuple[Lot, int]:
+        index = bisect(self.firsts, item) - 1
+        return self.lots[index], item - self.firsts[index]
 
     def subject_of(self, ticket: int) -> int | None:
         """The user that the item is about, if any."""

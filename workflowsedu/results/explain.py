@@ -80,7 +80,7 @@ def _share(n: int, total: int, noun: str) -> str:
     """The start of a sentence about `n` out of `total`."""
     if n < total:
         return f"{n:,} of {count(total, noun)}"
-    return f"The {noun}" if n == 1 else f"All {count(n, noun)}"
+    return {1: f"The {noun}", 2: f"Both {noun}s"}.get(n, f"All {count(n, noun)}")
 
 
 def _own(history: History) -> Table:
@@ -103,13 +103,14 @@ def _overview(history: History) -> Iterator[str]:
         Status.IN_PROGRESS: "{was} still in progress",
     }
     counts = np.bincount(rows["status"], minlength=len(Status)).tolist()
-    everyone = {len(rows): "it" if len(rows) == 1 else "all"}
+    everyone = {len(rows): {1: "it", 2: "both"}.get(len(rows), "all")}
     outcome = listing(
         f"{everyone.get(n, number(n))} {verbs[status].format(was=_was(n))}"
         for status, n in zip(Status, counts, strict=True)
         if n
     )
-    span = f" in {duration(history.duration)}" if history.duration else ""
+    last = history.duration if counts[code(Status.IN_PROGRESS)] else float(rows["ended"].max())
+    span = f" in {duration(last)}" if last else ""
     yield f"Execution History shows {count(len(rows), 'execution')}{span}: {outcome}."
 
 
@@ -118,10 +119,14 @@ def _fates(history: History) -> Iterator[str]:
     is_record = np.array([lot.kind == "record" for lot in items.lots], int)[items.lot]
     totals = np.bincount(is_record, minlength=2).tolist()
     groups = tally(is_record, items.verdict)
+    traffic, timeouts = history.scenario.traffic, _with(history.requests, Reply.TIMEOUT)
+    hook_failed = any(isinstance(traffic[i], InlineHook) for i in np.unique(timeouts["traffic"]))
     for (kind, verdict), n in sorted(groups, key=lambda g: items.verdicts[g[0][1]][0] is Fate.DONE):
         fate, reason = items.verdicts[verdict]
         who = _share(n, totals[kind], ("event", "record")[kind])
         verb = fate if fate in (Fate.FAILED, Fate.NEVER_STARTED) else f"{_was(n)} {fate}"
+        if fate is Fate.DONE and not kind and hook_failed:
+            reason += ", whether or not Okta was still waiting for it"
         yield f"{who} {verb}: {reason}."
 
 
@@ -275,7 +280,8 @@ def _services(history: History) -> Iterator[str]:
 def _spans(history: History, state: State) -> Table:
     """The stretches that the scenario's own executions spent in this state."""
     spans = history.spans[history.spans["state"] == code(state)]
-    return spans[history.executions["flow"][spans["execution"] - 1] < len(history.scenario.flows)]
+    flows = history.executions["flow"][spans["execution"] - 1]
+    return np.compress(flows < len(history.scenario.flows), spans)
 
 
 def _retries(history: History) -> Iterator[str]:

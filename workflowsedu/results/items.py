@@ -64,6 +64,8 @@ class Items:
     """When it took on its fate; not a number while it is in progress."""
     verdict: Ints
     fate: Ints
+    repaired: dict[int, tuple[Fate, float]]
+    """For the rows that a later Action completed, the fate that they had before, and since when."""
 
     def __len__(self) -> int:
         return len(self.ticket)
@@ -91,14 +93,15 @@ def items_of(ledger: Ledger) -> Items:
             number[rows], subject[rows] = each.numbers, each.subjects or 0
             happened[rows], delivery[rows] = each.happened, each.deliveries
 
+    repaired = {}
     if subject.any():
         acted = np.fromiter(map(bool, ledger.applied), bool, len(ledger.applied))[ticket]
-        _complete_by_subject(verdicts, verdict, settled, subject, happened, acted)
+        repaired = _complete_by_subject(verdicts, verdict, settled, subject, happened, acted)
     fate = verdicts.fates(verdict)
     settled[fate == FATES.index(Fate.IN_PROGRESS)] = np.nan
     return Items(
         list(lots), verdicts.pairs, ticket, lot, number, subject, delivery, happened, settled,
-        verdict, fate,
+        verdict, fate, repaired,
     )  # fmt: skip
 
 
@@ -130,7 +133,7 @@ def _complete_by_subject(
     subject: NDArray[np.int64],
     happened: Floats,
     acted: NDArray[np.bool_],
-) -> None:
+) -> dict[int, tuple[Fate, float]]:
     """An item that was missed is done after all, once a later Action is about the same user."""
     fate = verdicts.fates(verdict)
     missed = np.flatnonzero(np.isin(fate, [FATES.index(each) for each in _MISSED]) & (subject > 0))
@@ -139,9 +142,12 @@ def _complete_by_subject(
     times: dict[int, list[float]] = {}
     for row in helpful[np.argsort(settled[helpful])].tolist():
         times.setdefault(subject[row], []).append(settled[row])
+    repaired = {}
     for row in missed[np.isin(subject[missed], list(times))].tolist():
         later = times[subject[row]]
         if (index := bisect_left(later, happened[row])) < len(later):
-            _, cause = verdicts.pairs[verdict[row]]
+            was, cause = verdicts.pairs[verdict[row]]
+            repaired[row] = was, min(settled[row], later[index])
             reason = f"a later Action on the same user made up for a miss ({cause})"
             verdict[row], settled[row] = verdicts.code(Fate.DONE, reason), later[index]
+    return repaired

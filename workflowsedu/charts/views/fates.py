@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workflowsedu.charts.marks import Box, Icon, Label
+from workflowsedu.charts.marks import FOREVER, Box, Icon, Label
 from workflowsedu.charts.scene import TOP, Scene, Stage, text_width
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.history import History
 from workflowsedu.results.items import FATES, Floats, Items
-from workflowsedu.words import count, listing
+from workflowsedu.words import listing
 
 _MOST_CELLS = 250
 _AGGREGATE_CELLS = 150
@@ -24,6 +24,8 @@ class _Cell(NamedTuple):
     fate: Fate
     settled: float
     tip: str
+    earlier: tuple[Fate, float] | None = None
+    """The fate that it had until a later Action completed it, and since when."""
 
 
 def draw(history: History, stage: Stage) -> Scene:
@@ -39,7 +41,7 @@ def draw(history: History, stage: Stage) -> Scene:
         note = f"one cell for each {listing(kinds, 'or')}{grouped}"
     else:
         each = math.ceil(len(items) / _AGGREGATE_CELLS)
-        cells = sorted(_aggregated(items, settled, each), key=lambda cell: cell.settled)
+        cells = [cell for _, cell in sorted(_aggregated(items, settled, each))]
         note = f"aggregated: up to {each:,} {listing(f'{kind}s' for kind in kinds)} in a cell"
     scene = Scene(stage, "Fates", note)
     scene.height = _totals(scene, items, settled, _grid(scene, cells) + 15)
@@ -50,16 +52,26 @@ def _one_each(items: Items, settled: Floats) -> Iterator[_Cell]:
     for row in range(len(items)):
         lot, (fate, reason) = items.lots[items.lot[row]], items.verdicts[items.verdict[row]]
         tip = f"{lot.kind.capitalize()} {items.number[row]}: {fate}, because {reason}."
-        yield _Cell((lot, items.delivery[row]), str(items.number[row]), fate, settled[row], tip)
+        yield _Cell(
+            (lot, items.delivery[row]),
+            str(items.number[row]),
+            fate,
+            settled[row],
+            tip,
+            items.repaired.get(row),
+        )
 
 
-def _aggregated(items: Items, settled: Floats, each: int) -> Iterator[_Cell]:
-    """Every fate gets at least one cell, however rare it is."""
+def _aggregated(items: Items, settled: Floats, each: int) -> Iterator[tuple[int, _Cell]]:
+    """Cells, each with its first row. Every fate gets at least one, however rare it is."""
     for index in np.unique(items.fate).tolist():
-        times = np.sort(settled[items.fate == index])
-        for first in range(0, len(times), each):
-            chunk = times[first : first + each]
-            yield _Cell(None, "", FATES[index], chunk[-1], f"{len(chunk):,} {FATES[index]}")
+        fate, rows = FATES[index], np.flatnonzero(items.fate == index)
+        for first in range(0, len(rows), each):
+            chunk = rows[first : first + each]
+            yield (
+                int(chunk[0]),
+                _Cell(None, "", fate, settled[chunk].max(), f"{len(chunk):,} {fate}"),
+            )
 
 
 def _cell_size(stage: Stage) -> int:
@@ -77,39 +89,50 @@ def _grid(scene: Scene, cells: list[_Cell]) -> float:
     if len(groups) > len(cells) / 2:
         groups = [cells]
     size = _cell_size(scene.stage)
-    x, y, radius = 0.0, float(TOP), size / 5
+    x, y = 0.0, float(TOP)
     for group in groups:
         if x and len(groups) <= 4 and x + len(group) * (size + 3) > scene.width:
             x, y = 0, y + size + 9
         for cell in group:
             if x + size > scene.width:
                 x, y = 0, y + size + 3
-            middle, time = (x + size / 2, y + size / 2), cell.settled
-            if time > 0:
-                scene.add(Box(x, y, size, size, "panel", end=time, radius=radius))
-                if size >= 22:
-                    scene.add(Label(*middle, cell.number, end=time, size=11, align="center"))
-            scene.add(
-                Box(x, y, size, size, cell.fate, time, radius=radius, tip=cell.tip),
-                Icon(*middle, cell.fate, "paper", size * 0.52, time, tip=cell.tip),
-            )
+            _cell(scene, cell, x, y, size)
             x += size + 3
         x += size * 0.7
     return y + size
 
 
+def _cell(scene: Scene, cell: _Cell, x: float, y: float, size: float) -> None:
+    middle, radius = (x + size / 2, y + size / 2), size / 5
+    looks = [(cell.fate, cell.settled, FOREVER)]
+    if cell.earlier:
+        looks.insert(0, (*cell.earlier, cell.settled))
+    if (blank_until := looks[0][1]) > 0:
+        scene.add(Box(x, y, size, size, "panel", end=blank_until, radius=radius))
+        if size >= 22:
+            scene.add(Label(*middle, cell.number, end=blank_until, size=11, align="center"))
+    for fate, start, end in looks:
+        scene.add(
+            Box(x, y, size, size, fate, start, end, radius, tip=cell.tip),
+            Icon(*middle, fate, "paper", size * 0.52, start, end, cell.tip),
+        )
+
+
 def _totals(scene: Scene, items: Items, settled: Floats, y: float) -> float:
     """Draw a running total for each fate that occurs. Returns the y below them."""
-    x, parts = 0.0, []
-    for index in np.unique(items.fate).tolist():
-        fate, times = FATES[index], settled[items.fate == index]
-        parts.append(count(len(times), fate, fate))
-        width = text_width(parts[-1], 13.5) + 42
+    totals = [
+        (FATES[i], "{:,} " + FATES[i], settled[items.fate == i]) for i in np.unique(items.fate)
+    ]
+    scene.summary = f"Of {len(items):,} in all: {listing(t.format(len(v)) for _, t, v in totals)}."
+    for fate in sorted({fate for fate, _ in items.repaired.values()}):
+        times = np.array([time for was, time in items.repaired.values() if was is fate])
+        totals.append((fate, f"{{:,}} {fate} at first", times))
+    x = 0.0
+    for fate, text, times in totals:
+        width = text_width(text.format(len(times)), 13.5) + 42
         if x and x + width - 20 > scene.width:
             x, y = 0, y + 20
         scene.add(Box(x, y - 7, 14, 14, fate, radius=3), Icon(x + 7, y, fate, "paper", 8))
-        label = Label(x + 20, y + 0.5, "", "ink", size=13, bold=True)
-        scene.counter(label, times, f"{{:,}} {fate}".format)
+        scene.counter(Label(x + 20, y + 0.5, "", "ink", size=13, bold=True), times, text.format)
         x += width
-    scene.summary = f"Of {len(items):,} in all: {listing(parts)}."
     return y + 8

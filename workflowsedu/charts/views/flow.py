@@ -7,7 +7,7 @@ import numpy as np
 from workflowsedu.charts.marks import ALWAYS, FOREVER, Box, Icon, Label, Line
 from workflowsedu.charts.scene import TOP, Scene, Stage, stretches, text_width, under_way
 from workflowsedu.engine.trace import NONE
-from workflowsedu.model.cards import Card, If, Position
+from workflowsedu.model.cards import Card, If, Position, Stream
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.terms import Mode
 from workflowsedu.results.history import History, Table, code
@@ -84,7 +84,13 @@ def _flow(scene: Scene, history: History, flow: Flow, left: float, top: float) -
     x, y, after = left, top + 20, False
     for chip in chips:
         width = min(
-            max(text_width(chip.title, 13), text_width(chip.detail, 10.5) + 20, 50) + 16, 190
+            max(
+                text_width(chip.title, 13.5) + 16 * (not chip.detail),
+                text_width(chip.detail, 10.5) + 20,
+                50,
+            )
+            + 16,
+            190,
         )
         if x + width > scene.width:
             x, y = left + _GAP, y + _CHIP + 8
@@ -94,6 +100,8 @@ def _flow(scene: Scene, history: History, flow: Flow, left: float, top: float) -
             x, y, width, _CHIP, "panel", radius=7, tip=f"{chip.title}: {chip.detail}".rstrip(": ")
         )
         later = [Mode.STANDARD] if len(demoted) == len(rows) else [*{*modes, Mode.STANDARD}]
+        # Any other card demotes what follows it, but a stream itself runs in standard mode.
+        after |= chip.card == culprit and isinstance(history.trace.cards[culprit].card, Stream)
         _chip(scene, box, chip, sorted(later) if after else modes, fell if after else begun)
         _activity(scene, history, box, chip.card)
         if chip.card == culprit:

@@ -159,6 +159,8 @@ def _holdings(scene: Scene, history: History, top: float) -> float:
 
 
 def _shown(value: object) -> str:
-    if isinstance(value, bool) or value is None:
+    if value is None:
+        return "(removed)"
+    if isinstance(value, bool):
         return str(value).lower()
     return f"{value:,}" if isinstance(value, int | float) else shortened(str(value), 30)

@@ -8,7 +8,7 @@ from workflowsedu.charts.marks import Bar, Box, Icon, Label, Line
 from workflowsedu.charts.scene import Axis, Scene, Stage, text_width
 from workflowsedu.engine.trace import NONE
 from workflowsedu.model.terms import Fate, Reply
-from workflowsedu.model.traffic import Calls
+from workflowsedu.model.traffic import Calls, InlineHook
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.words import count, duration
 
@@ -56,8 +56,10 @@ def draw(scene: Scene, history: History, axis: Axis, top: float) -> float:
 def _attempts(scene: Scene, history: History, attempts: Table, axis: Axis, y: float) -> None:
     first = attempts[0]
     name = f"Okta sends {count(first['events'], 'event')}"
-    if isinstance(history.scenario.traffic[first["traffic"]], Calls):
+    if isinstance(source := history.scenario.traffic[first["traffic"]], Calls):
         name = f"Caller {first['delivery']}"
+    elif isinstance(source, InlineHook):
+        name = f"User {first['delivery']} waits"
     elif first["duplicate"]:
         name = "Okta repeats itself"
     elif scene.stage.narrow:
@@ -88,7 +90,7 @@ def _attempts(scene: Scene, history: History, attempts: Table, axis: Axis, y: fl
             if is_last or reply is Reply.TIMEOUT:
                 scene.add(Line(limit, y - 9, limit, y + 9, Fate.FAILED, sent, width=2))
             text = f"{duration(deadline - sent)} deadline"
-            if reply is Reply.TIMEOUT and limit - x > width + 110:
+            if reply is Reply.TIMEOUT and attempt["attempt"] == 1 and limit - x > width + 110:
                 scene.add(Label(x + 6, y, text, Fate.FAILED, sent, size=11))
             elif is_last and limit - right > 80:
                 scene.add(Label(limit - 6, y, text, Fate.FAILED, sent, size=11, align="right"))

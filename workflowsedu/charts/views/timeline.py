@@ -11,6 +11,7 @@ from workflowsedu.charts.scene import TOP, Axis, Scene, Stage, stretches
 from workflowsedu.charts.views import senders
 from workflowsedu.engine.trace import NONE
 from workflowsedu.model.terms import Demotion, Fate, Mode, State, Status
+from workflowsedu.model.traffic import BrokenConnection, Cancel, Deactivate, Outage
 from workflowsedu.results.explain import DEMOTED_BECAUSE
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.results.items import Floats
@@ -31,6 +32,7 @@ _BARS: dict[str, tuple[str, float]] = {
     State.WAITING: ("waiting", 0.24),
     State.IN_HELPER: ("waiting for a helper", 0.14),
 }
+_INCIDENTS = {Deactivate: "Flow is off", BrokenConnection: "No connection", Cancel: "Canceled"}
 _ENDINGS = {
     Status.SUCCESS: Fate.DONE,
     Status.ERROR: Fate.FAILED,
@@ -50,7 +52,7 @@ def draw(history: History, stage: Stage) -> Scene:
     note = "one row for each execution" if one_each else "aggregated: executions in each state"
     scene = Scene(stage, "Timeline", note)
     axis = Axis(100 if stage.narrow else 150, stage.width - 22, senders.horizon(stage))
-    top = senders.draw(scene, history, axis, TOP)
+    top = senders.draw(scene, history, axis, _incidents(scene, history, axis))
     tones = np.where(
         spans["state"] == code(State.RUNNING), spans["mode"], len(Mode) + spans["state"]
     )
@@ -69,6 +71,25 @@ def draw(history: History, stage: Stage) -> Scene:
     scene.height = scene.key(axis.draw(scene, TOP, bottom + 4) + 10, key)
     scene.summary = f"{count(len(executions), 'execution')} over {duration(history.duration)}."
     return scene
+
+
+def _incidents(scene: Scene, history: History, axis: Axis) -> float:
+    """A strip for each outage or cancel. Returns the y below them."""
+    y = float(TOP)
+    incidents = [each for each in history.scenario.traffic if type(each) in _INCIDENTS]
+    for incident in incidents[:3]:
+        assert isinstance(incident, Outage | Cancel)
+        if (start := incident.at) <= axis.span:
+            until = start if isinstance(incident, Cancel) else incident.until
+            end = axis.span if until is None else min(until, axis.span)
+            x, text = axis.x(start), _INCIDENTS[type(incident)]
+            scene.add(
+                Label(6, y + 7, text, Fate.FAILED, size=11, bold=True, limit=axis.left - 12),
+                Bar(x, y + 2, axis.x(end) - x, 10, Fate.FAILED, start, end, alpha=0.3, tip=text),
+                Line(x, y, x, y + 14, Fate.FAILED, start, width=2),
+            )
+            y += 18
+    return y
 
 
 def _under_their_callers(executions: Table) -> Iterator[tuple[np.void, int]]:

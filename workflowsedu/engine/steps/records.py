@@ -22,6 +22,7 @@ class _Query:
         self._site, self._connection = site, Connection(card, site)
         numbers = range(1, card.records + 1)
         subjects = numbers if card.subjects else ()
+        site.world.ledger.revisits |= card.subjects
         self._lot = Lot("record", site.plan.flow.name, site.index, numbers, subjects)
 
     def returned(self, card: cards.Search | cards.Stream, cap: str) -> int:
@@ -130,7 +131,7 @@ def _apply_stop_rule(
     card: cards.Paginate, execution: Execution, page: range, is_last: bool
 ) -> None:
     if (card.stop == "last page" and is_last) or (card.stop == "empty page" and not page):
-        execution.forget("break")
+        execution.remove("break")
     elif card.stop == "set to true" and is_last and execution.read("break") is False:
         execution.write("break", True)
 
@@ -142,7 +143,7 @@ def _(card: cards.ReadPage, site: Site) -> Step:
     def step(execution: Execution) -> Process[None]:
         if execution.cursor is None or execution.cursor.query != asked:
             if execution.cursor is not None:
-                execution.forget("offset")
+                execution.remove("offset")
             execution.cursor = Cursor(asked, query.open(execution))
         offset = execution.read("offset") or 0
         if not isinstance(offset, int) or not 0 <= offset < 2**62:

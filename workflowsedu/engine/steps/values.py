@@ -43,7 +43,7 @@ def _(card: cards.AddToValue, site: Site) -> Step:
 @prepare.register
 def _(card: cards.RemoveValue, site: Site) -> Step:
     def step(execution: Execution) -> Iterable[Event]:
-        execution.forget(card.target)
+        execution.remove(card.target)
         return ()
 
     return step

@@ -4,12 +4,11 @@ import numpy as np
 
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Slider
+from workflowsedu.labs.figures import reached
 from workflowsedu.labs.lab import Goal, Lab, Prediction
 from workflowsedu.model.cards import Card
 from workflowsedu.model.checks import check
-from workflowsedu.model.terms import Fate
 from workflowsedu.model.traffic import Traffic
-from workflowsedu.results.history import code
 
 OKTA = wf.Platform()
 
@@ -50,12 +49,6 @@ def incident(
         ]
         traffic.append(wf.Calls("Repair", wf.At(repair_at * 60)))
     return wf.Scenario(flows, [wf.Service("Help desk")], traffic, wf.Platform.ideal())
-
-
-def reached(run: wf.Run) -> int:
-    """How many users had their work done at least once."""
-    items = run.history.items
-    return len(np.unique(items.subject[items.fate == code(Fate.DONE)]))
 
 
 def tickets(run: wf.Run) -> int:

@@ -2,8 +2,9 @@
 
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Slider, Toggle
+from workflowsedu.labs.figures import served_at, served_within
 from workflowsedu.labs.lab import Goal, Lab, Prediction
-from workflowsedu.labs.lessons.queues import large_flows, served_at, served_within
+from workflowsedu.labs.lessons.queues import large_flows
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Mode
 from workflowsedu.results.history import code

@@ -1,33 +1,17 @@
 """Lesson 1: an execution's time is its wait in line plus its run time."""
 
-import numpy as np
 
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Slider, Toggle
+from workflowsedu.labs.figures import served_at, served_within
 from workflowsedu.labs.lab import Goal, Lab, Prediction
 from workflowsedu.model.cards import Card
-from workflowsedu.results.items import Floats
-from workflowsedu.results.run import Run
 from workflowsedu.words import duration
 
 
 def large_flows(n: int) -> wf.OtherTenants:
     """Other orgs' work, which joins the standard line first."""
     return wf.OtherTenants(wf.Burst(n), seconds=4)
-
-
-def served_at(run: Run, service: str) -> Floats:
-    """When each successful call to a service ended, earliest first."""
-    calls, names = run.history.calls, [each.name for each in run.scenario.services]
-    served = (calls["service"] == names.index(service)) & (calls["status"] == 200)
-    return np.sort(calls["ended"][served])
-
-
-def served_within(run: Run, service: str, asked: wf.Steady, seconds: float) -> bool:
-    """Whether each request led to one call to the service, which ended this soon after it."""
-    times = served_at(run, service)
-    due = asked.at + asked.every * np.arange(asked.n) + seconds
-    return len(times) == asked.n and bool((times <= due).all())
 
 
 def one_queue(

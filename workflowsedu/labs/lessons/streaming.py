@@ -2,8 +2,8 @@
 
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Slider, Toggle
+from workflowsedu.labs.figures import reached
 from workflowsedu.labs.lab import Goal, Lab, Prediction
-from workflowsedu.labs.lessons.delivery import reached
 from workflowsedu.model.cards import Card
 from workflowsedu.model.checks import check
 from workflowsedu.model.traffic import Traffic

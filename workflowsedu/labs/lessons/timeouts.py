@@ -4,8 +4,8 @@ from typing import Any
 
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Settings, Slider, Toggle
+from workflowsedu.labs.figures import served_at
 from workflowsedu.labs.lab import Goal, Lab, Prediction
-from workflowsedu.labs.lessons.queues import served_at
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import HOOK_KINDS
