@@ -102,8 +102,7 @@ def run(target: str, settings: tuple[str, ...], seed: int | None, as_json: bool)
     """Run a lab, such as "batches", or a saved scenario, and say what happened."""
     found = _find_lab(target, settings, seed)
     runs = found.runs({})
-    *_, last = runs.values()
-    goals = {goal.text: bool(goal.met(last)) for goal in found.goals}
+    goals = found.marks(runs)
     if as_json:
         reports = {
             name: {
@@ -126,6 +125,42 @@ def run(target: str, settings: tuple[str, ...], seed: int | None, as_json: bool)
         click.echo("\n" * bool(each.fates()) + each.explain())
     for text, met in goals.items():
         click.echo(f"[{'x' if met else ' '}] {text}")
+
+
+@main.command()
+@_target
+@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write.")
+@_settings
+@_seed
+@click.option(
+    "--control",
+    "controls",
+    multiple=True,
+    metavar="NAME[=A,B,C]",
+    help="Keep this control working in a page, at these values.",
+)
+@click.option("--no-controls", is_flag=True, help="Put only one run in a page.")
+@click.option("--view", "views", multiple=True, metavar="NAME", help="Show this view.")
+@click.option("--at", type=float, metavar="SECONDS", help="The time to show in a picture.")
+@click.option("--dark", is_flag=True, help="Draw an image in the dark theme.")
+@click.option("--title", default="", help="The heading.")
+def export(
+    target: str,
+    output: str,
+    settings: tuple[str, ...],
+    seed: int | None,
+    controls: tuple[str, ...],
+    no_controls: bool,
+    **options: Any,
+) -> None:
+    """Write a lab or a saved scenario as .html, .png, .svg, .gif or .md."""
+    from workflowsedu.labs import exporting
+
+    pairs = (control.partition("=") for control in controls)
+    kept = {name: values.split(",") if values else None for name, _, values in pairs}
+    found = _find_lab(target, settings, seed)
+    path = exporting.export(found, output, controls={} if no_controls else kept or None, **options)
+    click.echo(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")
 
 
 @main.command()

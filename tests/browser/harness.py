@@ -7,9 +7,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -61,6 +64,22 @@ def serve_course(scratch, python=sys.executable):
     finally:
         process.terminate()
         process.wait()
+
+
+@contextmanager
+def serve_folder(folder, headers=None):
+    """A plain web server, which adds these headers to every answer. Yields its address."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            for header in (headers or {}).items():
+                self.send_header(*header)
+            super().end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
 
 
 def _listens(port):

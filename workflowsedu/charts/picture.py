@@ -33,6 +33,8 @@ class Side:
     """What is said of one run, beside its picture."""
 
     name: str
+    left: int
+    width: int
     captions: list[tuple[float, str]]
     sentences: list[str]
     summary: str
@@ -52,16 +54,16 @@ class Picture:
     """The moment to open on."""
     sides: list[Side]
 
-    def of_kind(self, kind: str) -> list[Mark]:
-        """The marks of one kind, by the name of its class."""
-        return [mark for mark in self.marks if type(mark).__name__ == kind]
+    def of_kind(self, kind: type[Mark]) -> list[Mark]:
+        """The marks of one kind."""
+        return [mark for mark in self.marks if type(mark) is kind]
 
     def to_json(self) -> str:
         """What the player gets when a control moves. Columns are a third the size of rows."""
         datasets = {
             kind.__name__: {
                 name: [round(value, 1) for value in column] if name in _PIXEL_FIELDS else column
-                for name, *column in zip(kind._fields, *self.of_kind(kind.__name__), strict=True)
+                for name, *column in zip(kind._fields, *self.of_kind(kind), strict=True)
             }
             for kind in KINDS
         }
@@ -84,10 +86,7 @@ class Picture:
 
         time = self.time_of(at)
         # Altair checks a list of rows cell by cell, but takes a JSON string as it is.
-        rows = {
-            kind.__name__: _json([mark._asdict() for mark in self.of_kind(kind.__name__)])
-            for kind in KINDS
-        }
+        rows = {kind: _json([mark._asdict() for mark in self.of_kind(kind)]) for kind in KINDS}
         tag = hashlib.sha256(repr((rows, time, dark)).encode()).hexdigest()[:8]
         chart = template(
             lambda kind: alt.InlineData(rows[kind], format=alt.JsonDataFormat(type="json")),
@@ -138,6 +137,8 @@ def picture_of(runs: Mapping[str, Run], views: Sequence[str] = (), width: int = 
     sides = [
         Side(
             name,
+            lefts[index],
+            column,
             captions(run.history),
             run.explain().splitlines(),
             " ".join(row[index].summary.strip() for row in grid),

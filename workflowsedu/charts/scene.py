@@ -1,6 +1,7 @@
 """The sheet that a view draws on, with the pieces that several views share."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -125,6 +126,12 @@ def _round_step(least: float) -> float:
 def text_width(text: str, size: float = 12) -> float:
     """About how wide the text is drawn."""
     return size * sum(1 if ord(c) > 0x2E7F else 0.3 if c in " il.,:'rtf" else 0.59 for c in text)
+
+
+def wrapped(text: str, width: float, size: float, most: int | None = None) -> list[str]:
+    """The text in lines that fit the width."""
+    letters = len(text) * width / max(text_width(text, size), 1)
+    return textwrap.wrap(text, max(int(letters), 8), max_lines=most, placeholder=" …")
 
 
 def stretches(times: Iterable[float], values: Iterable[_T]) -> Iterator[tuple[_T, float, float]]:

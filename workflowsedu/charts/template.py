@@ -10,17 +10,21 @@ from typing import Any
 
 import altair as alt
 
-from workflowsedu.charts.marks import TOKEN_SIZE
+from workflowsedu.charts.marks import TOKEN_SIZE, Bar, Box, Cursor, Icon, Label, Line, Mark, Token
 from workflowsedu.charts.theme import FONT, PALETTES, SHAPES
 
 
+def _named(kind: type[Mark]) -> alt.NamedData:
+    return alt.NamedData(kind.__name__)
+
+
 def template(
-    data: Callable[[str], Any] = alt.NamedData, *, at: float = 0, dark: bool = False, tag: str = ""
+    data: Callable[[type[Mark]], Any] = _named, *, at: float = 0, dark: bool = False, tag: str = ""
 ) -> alt.LayerChart:
     """The chart, on `data(kind)`. `tag` keeps its parameters apart from another chart's."""
     t, palette, shapes, motion = (name + tag for name in ("t", "palette", "shapes", "motion"))
 
-    def shown(kind: str) -> alt.Chart:
+    def shown(kind: type[Mark]) -> alt.Chart:
         return alt.Chart(data(kind)).transform_filter(f"datum.start <= {t} && {t} < datum.end")
 
     def field(name: str) -> alt.ExprRef:
@@ -45,7 +49,7 @@ def template(
     grown = f"{t} >= datum.full ? 1 : ({t} - datum.start) / (datum.full - datum.start)"
     to_go = f"{motion} && datum.glide ? pow(max(1 - ({t} - datum.start) / datum.glide, 0), 2) : 0"
     tokens = (
-        shown("Token")
+        shown(Token)
         .transform_calculate(to_go=to_go)
         .transform_calculate(
             across="datum.x + datum.dx * datum.to_go", down="datum.y + datum.dy * datum.to_go"
@@ -53,15 +57,15 @@ def template(
         .encode(*at_pixels("across", "down"))
     )
     layers = [
-        shown("Box")
+        shown(Box)
         .transform_calculate(right="datum.x + datum.w", bottom="datum.y + datum.h")
         .mark_rect(cornerRadius=field("radius"), opacity=field("alpha"), **hovered)
         .encode(*corners),
-        shown("Bar")
+        shown(Bar)
         .transform_calculate(right=f"datum.x + datum.w * ({grown})", bottom="datum.y + datum.h")
         .mark_rect(opacity=field("alpha"), **hovered)
         .encode(*corners),
-        shown("Line")
+        shown(Line)
         .mark_rule(
             color=colour(),
             strokeWidth=field("width"),
@@ -69,11 +73,11 @@ def template(
             **plain,
         )
         .encode(*at_pixels(), x2="x2:Q", y2="y2:Q"),
-        shown("Cursor")
+        shown(Cursor)
         .transform_calculate(across=f"datum.x + datum.pace * {t}")
         .mark_rule(color=colour("'ink'"), opacity=0.45, **plain)
         .encode(*at_pixels("across"), y2="y2:Q"),
-        shown("Icon")
+        shown(Icon)
         .mark_point(size=alt.ExprRef("datum.size * datum.size"), **shaped)
         .encode(*at_pixels()),
         tokens.mark_point(size=TOKEN_SIZE**2, **shaped),
@@ -85,7 +89,7 @@ def template(
             tooltip=field("tip"),
             **written,
         ).encode(text="text:N"),
-        shown("Label")
+        shown(Label)
         .mark_text(
             color=colour(),
             fontSize=field("size"),
@@ -106,10 +110,15 @@ def template(
 
 
 @cache
-def player_setup() -> str:
-    """What the player needs besides a picture, as JSON: the template and both palettes."""
+def bare_spec() -> dict[str, Any]:
+    """The template as Vega-Lite, with no margin and its size yet to be set."""
     with alt.theme.enable("none"):
         chart = template().properties(
             width=1, height=1, padding=0, autosize="none", background="transparent"
         )
-        return json.dumps({"spec": chart.to_dict(validate=False), "palettes": PALETTES})
+        return chart.to_dict(validate=False)
+
+
+def player_setup() -> str:
+    """What the player needs besides a picture, as JSON: the template and both palettes."""
+    return json.dumps({"spec": bare_spec(), "palettes": PALETTES})

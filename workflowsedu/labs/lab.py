@@ -48,16 +48,18 @@ class Lab:
     why: str = ""
     """Why the answer works."""
 
-    def settings(self, changes: Settings) -> dict[str, Any]:
-        """Every control's value: the default, unless it is changed."""
+    def control(self, name: str) -> Control:
+        """The control of this name."""
         controls = {control.name: control for control in self.controls}
-        for name in changes.keys() - controls.keys():
+        if name not in controls:
             cure = suggestion(name, controls)
             raise ScenarioError(f"The lab {self.name!r} has no setting {name!r}. {cure}")
-        return {
-            name: control.parse(changes[name]) if name in changes else control.default
-            for name, control in controls.items()
-        }
+        return controls[name]
+
+    def settings(self, changes: Settings) -> dict[str, Any]:
+        """Every control's value: the default, unless it is changed."""
+        parsed = {name: self.control(name).parse(value) for name, value in changes.items()}
+        return {control.name: control.default for control in self.controls} | parsed
 
     def but(self, **changes: Any) -> "Lab":
         """The same lab, starting from other settings."""
@@ -80,6 +82,11 @@ class Lab:
         """The run at these settings. Of two sides, the second."""
         *_, scenario = self.scenarios(changes).values()
         return simulate(scenario, self.seed)
+
+    def marks(self, runs: Mapping[str, Run]) -> dict[str, bool]:
+        """For each goal's text, whether the last of the runs meets it."""
+        last = next(reversed([*runs.values()]), None)
+        return {goal.text: last is not None and bool(goal.met(last)) for goal in self.goals}
 
     def describe(self, settings: Settings) -> dict[str, str]:
         """Settings as the learner sees them: each control's label with the text of its value."""

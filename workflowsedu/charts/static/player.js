@@ -15,6 +15,7 @@ const CONTROLS = `
   <div class="wfe-chart" role="img"></div>
   <div class="wfe-sides wfe-story"></div>`;
 
+const EMBEDDING = { renderer: "svg", actions: false, defaultStyle: false, tooltip: { disableDefaultStyle: true } };
 const UNITS = [["days", 86400], ["h", 3600], ["min", 60]];
 
 function element(tag, ...children) {
@@ -71,7 +72,7 @@ async function mountPlayer(root, vegaEmbed, { spec, palettes }, { ast = false } 
   const [play, scrub, time, speed, captions, chart, story] = [
     "play", "scrub", "time", "speed", "captions", "chart", "story",
   ].map((name) => root.querySelector(`.wfe-${name}`));
-  const embedded = await vegaEmbed(chart, spec, { ast, renderer: "svg", actions: false, hover: false });
+  const embedded = await vegaEmbed(chart, spec, { ...EMBEDDING, ast, hover: false });
   const { view } = embedded;
   const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 

@@ -17,9 +17,8 @@ async function loadRuntime(model, host) {
 function mountChart(root, vegaEmbed) {
   let drawn = Promise.resolve();
   const after = (next) => (drawn = drawn.then((chart) => (chart?.finalize(), next())));
-  const options = { renderer: "svg", actions: false };
   root.classList.add("wfe-plain");
-  return { show: (spec) => after(() => vegaEmbed(root, spec, options)), destroy: () => after(() => {}) };
+  return { show: (spec) => after(() => vegaEmbed(root, spec, EMBEDDING)), destroy: () => after(() => {}) };
 }
 
 export default {

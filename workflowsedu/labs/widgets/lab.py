@@ -6,8 +6,10 @@ from html import escape
 import ipywidgets as widgets
 
 from workflowsedu.charts.widget import Still
+from workflowsedu.labs.exporting import usual_controls
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.widgets.controls import ControlPanel
+from workflowsedu.labs.widgets.downloads import Downloads
 from workflowsedu.labs.widgets.frame import Frame, button, note, panel, row
 from workflowsedu.labs.widgets.screen import Drawer, Screen
 from workflowsedu.results.sweep import sweep
@@ -23,7 +25,10 @@ class LabView(Frame):
             lab.controls, self._await_button if lab.button else self._update
         )
         self.goals = widgets.HTML()
-        self.screen = Screen(list(self._drawers()))
+        downloads = Downloads(
+            lab.name, lambda: (self._as_set(), ()), lab.controls, usual_controls(lab)
+        )
+        self.screen = Screen(list(self._drawers()), downloads)
         inputs = [
             widgets.HTML(f"<p><b>{escape(lab.title)}</b></p>"),
             self.goals,
@@ -50,14 +55,16 @@ class LabView(Frame):
             yield Drawer("One answer", widgets.VBox([answer, row(apply)]))
         if lab.sweeps:
             name, *measures = lab.sweeps
-            control, still = next(each for each in lab.controls if each.name == name), Still()
+            control, still = lab.control(name), Still()
 
             def fill() -> None:
-                now = lab.but(**self.controls.settings)
-                swept = sweep(now, {name: control.values}, replications=1, seed=lab.seed)
+                swept = sweep(self._as_set(), {name: control.values}, replications=1, seed=lab.seed)
                 still.show(swept.chart(*measures))
 
             yield Drawer(f"Try every value of {quoted(control.label)}", still, fill)
+
+    def _as_set(self) -> Lab:
+        return self.lab.but(**self.controls.settings)
 
     def _await_button(self) -> None:
         self.screen.say(f"The settings have changed. Press {quoted(self.lab.button)}.")
@@ -69,8 +76,7 @@ class LabView(Frame):
             self.goals.value = self._checklist()
 
     def _checklist(self) -> str:
-        runs = list(self.screen.runs.values())
-        marks = {goal.text: bool(runs) and goal.met(runs[-1]) for goal in self.lab.goals}
+        marks = self.lab.marks(self.screen.runs)
         met = '<span class="wfe-tick wfe-met" role="img" aria-label="Met:">✓</span>'
         unmet = '<span class="wfe-tick" role="img" aria-label="Not met:"></span>'
         items = "".join(

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from html import escape
 from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 
+from workflowsedu.charts.sources import facts_html, facts_of
 from workflowsedu.charts.widget import Player
+from workflowsedu.labs.widgets.downloads import Downloads
 from workflowsedu.labs.widgets.frame import note, set_class
-from workflowsedu.model.facts import Fact
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.results.run import Run
 
@@ -28,13 +28,22 @@ class Drawer(NamedTuple):
 
 
 class Screen:
-    """Shows whatever was last simulated, which it keeps in `runs`."""
+    """Shows whatever was last simulated, which it keeps in `runs`.
 
-    def __init__(self, drawers: Sequence[Drawer] = ()) -> None:
+    Unless `downloads` says otherwise, those runs are also what its buttons export.
+    """
+
+    def __init__(self, drawers: Sequence[Drawer] = (), downloads: Downloads | None = None) -> None:
+        self._views: Sequence[str] = ()
+        self.downloads = downloads or Downloads("simulation", self._on_show)
         self.runs: Mapping[str, Run] = {}
         self.message, self.player, self._facts = widgets.HTML(), Player(), widgets.HTML()
         facts = Drawer("The numbers that this run rests on", self._facts, self._list_facts)
-        self._drawers = [*drawers, facts]
+        self._drawers = [
+            *drawers,
+            facts,
+            Drawer("Put this in a doc", self.downloads, self.downloads.fill),
+        ]
         titles, sections, _ = zip(*self._drawers, strict=True)
         self.accordion = widgets.Accordion(sections, titles=titles)
         self.accordion.observe(lambda _: self._fill_drawer(), "selected_index")
@@ -51,7 +60,7 @@ class Screen:
                 self.say(f"Simulating: {executions:,} executions so far.")
 
         try:
-            self.runs = simulate(progress)
+            self.runs, self._views = simulate(progress), views
             self.player.show(self.runs, views)
         except ScenarioError as error:
             self.runs = {}
@@ -65,6 +74,11 @@ class Screen:
         self.message.value = text and note(text)
         set_class(self.player, "wfe-stale", bool(text))
 
+    def _on_show(self) -> tuple[Mapping[str, Run], Sequence[str]]:
+        if not self.runs:
+            raise ScenarioError("There is no run to export. See the note above the picture.")
+        return self.runs, self._views
+
     def _fill_drawer(self) -> None:
         if self.runs and self.accordion.selected_index is not None:
             try:
@@ -73,20 +87,4 @@ class Screen:
                 self.say(str(error))
 
     def _list_facts(self) -> None:
-        facts = dict.fromkeys(fact for run in self.runs.values() for fact in run.facts())
-        self._facts.value = _table(list(facts))
-
-
-def _table(facts: list[Fact]) -> str:
-    rows = "".join(
-        f"<tr><td>{escape(fact.meaning)}</td><td>{escape(fact.text)}</td>"
-        f'<td><a href="{escape(fact.source)}" target="_blank">{fact.standing}</a></td></tr>'
-        for fact in facts
-    )
-    return (
-        "<p><b>Documented</b> is in the vendor's own pages, <b>reported</b> comes from someone "
-        "else, on <b>disputed</b> the sources differ, <b>assumed</b> is our guess, and "
-        "<b>set here</b> is this lab's choice. So are the times of its cards.</p>"
-        '<table class="wfe-facts"><tr><th>What</th><th>Value</th><th>Source</th></tr>'
-        f"{rows}</table>"
-    )
+        self._facts.value = facts_html(facts_of(self.runs.values()))

@@ -1,0 +1,133 @@
+"""Exported pages in the places where people put them, by the recipes in docs/embedding.md."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import workflowsedu as wf
+from tests.browser.harness import fates, serve_folder
+from tests.charts.awkward import CARD, FLOW, awkward_run
+from workflowsedu.labs.lessons import batches
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "embedding.md").read_text("utf-8")
+PLAIN, MKDOCS, SPHINX = re.findall(r"^```(?:html|rst)\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    controls = {"batch_size": [20], "ignore_errors": None, "for_each": None}
+    return wf.export(
+        batches.lab, tmp_path_factory.mktemp("page") / "batches.html", controls=controls
+    )
+
+
+def assert_works(frame):
+    chart = frame.locator("svg.marks")
+    expect(chart).to_contain_text("6 never started")
+    frame.get_by_label("Batch size").press("ArrowRight")
+    expect(chart).to_contain_text("16 never started")
+    assert fates(frame) == [batches.lab.run(batch_size=20).fates()]
+    frame.get_by_role("button", name="Play").click()
+    expect(chart).to_contain_text("1 done")
+
+
+def assert_works_twice(page):
+    for index in (0, 1):
+        assert_works(page.frame_locator("iframe").nth(index))
+
+
+def put(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            shutil.copy(content, folder / name)
+        else:
+            (folder / name).write_text(content)
+
+
+def test_it_works_from_a_file_and_asks_for_nothing(visit, exported):
+    page, noise = visit.page, []
+    page.on("request", lambda request: noise.append(request.url))
+    page.on("console", lambda message: noise.append(message.text))
+    page.goto(exported.as_uri())
+    assert_works(page)
+    page.get_by_label("Ignore Errors").select_option(label="on")
+    expect(page.get_by_role("status")).to_contain_text("Tick For Each as well.")
+    assert noise == [exported.as_uri()]
+
+
+def test_it_fits_a_narrow_frame_and_follows_the_dark_setting(visit, exported):
+    page = visit.page
+    page.set_viewport_size({"width": 420, "height": 900})
+    page.goto(exported.as_uri())
+    title = page.locator("svg text", has_text="Fates")
+    expect(title).to_have_attribute("fill", "#1b2430")
+    page.emulate_media(color_scheme="dark")
+    expect(title).to_have_attribute("fill", "#edf0f4")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 17, 17)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 420
+
+
+def test_it_works_sandboxed_under_a_policy_of_two_hashes(visit, exported, tmp_path):
+    put(tmp_path, {"index.html": PLAIN * 2, "batches.html": exported})
+    policy = re.search(r'Policy" content="(.*?)"', exported.read_text("utf-8"))[1]
+    assert "unsafe" not in policy
+    with serve_folder(tmp_path, {"Content-Security-Policy": f"{policy}; frame-src 'self'"}) as site:
+        visit.page.goto(site)
+        assert_works_twice(visit.page)
+
+
+def test_it_works_twice_on_a_page_of_mkdocs(visit, exported, tmp_path):
+    settings = "site_name: Runbooks\ntheme: {name: mkdocs, highlightjs: false}"
+    pages = {"docs/index.md": "[Go](runbook.md)", "docs/runbook.md": f"{MKDOCS}\n{MKDOCS}"}
+    put(tmp_path, pages | {"mkdocs.yml": settings, "docs/charts/batches.html": exported})
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=tmp_path, check=True)
+    with serve_folder(tmp_path / "site") as site:
+        visit.page.goto(site)
+        visit.page.get_by_role("link", name="Go", exact=True).click()
+        assert_works_twice(visit.page)
+
+
+def test_it_works_twice_on_a_page_of_sphinx(visit, exported, tmp_path):
+    pages = {
+        "index.rst": f"Runbook\n=======\n\n{SPHINX}\n{SPHINX}",
+        "_static/batches.html": exported,
+    }
+    put(tmp_path, pages | {"conf.py": 'html_static_path = ["_static"]'})
+    subprocess.run([sys.executable, "-m", "sphinx", "-q", ".", "_site"], cwd=tmp_path, check=True)
+    with serve_folder(tmp_path / "_site") as site:
+        visit.page.goto(site)
+        assert_works_twice(visit.page)
+
+
+def test_names_stay_text_in_the_page_and_its_tooltips(visit, tmp_path):
+    page = visit.page
+    page.goto(wf.export(awkward_run(), tmp_path / "a.html", views=["fates", "flow"]).as_uri())
+    expect(page.locator("h1")).to_have_text(FLOW)
+    expect(page.locator("svg.marks")).to_contain_text(CARD)
+    page.locator("svg .mark-rect path[fill='#d92626']").first.hover(position={"x": 4, "y": 15})
+    expect(page.locator("#vg-tooltip-element")).to_have_text(
+        f"Event 2: failed, because “{CARD}” got 500."
+    )
+    expect(page.locator("b")).to_have_count(0)
+
+
+def test_a_labs_button_downloads_a_page_that_works(visit, jupyter, tmp_path):
+    visit.open(jupyter, "04-batches.ipynb")
+    visit.run_all()
+    lab = visit.lab()
+    lab.get_by_text("Put this in a doc").click()
+    lab.get_by_role("checkbox", name="Event that fails").uncheck()
+    with visit.page.expect_download() as download:
+        lab.get_by_role("button", name="Page that plays (HTML)").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    page = visit.page.context.browser.new_page()
+    page.goto((tmp_path / "batches.html").as_uri())
+    expect(page.locator("svg.marks")).to_contain_text("6 never started")
+    expect(page.locator("#dials label")).to_have_count(2)
+    page.close()

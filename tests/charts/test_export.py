@@ -1,0 +1,152 @@
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from xml.etree import ElementTree
+
+import markdown
+import pytest
+from PIL import Image, ImageChops
+
+import workflowsedu as wf
+from tests.charts.awkward import CARD, FLOW, awkward_run
+from workflowsedu.charts.export import images
+from workflowsedu.labs.lessons import batches, tour
+
+
+def svg_texts(path):
+    return list(ElementTree.parse(path).getroot().itertext())
+
+
+def dials(path):
+    data = json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
+    return {dial["label"]: dial["options"] for dial in data["dials"]}
+
+
+def test_a_still_shows_the_chosen_time_and_says_what_it_is(tmp_path):
+    said = svg_texts(wf.export(batches.lab, tmp_path / "a.svg", at=0.5))
+    assert {"One batch, one failure", "1 done", "0.5 s of 1.6 s"} <= set(said)
+    assert any(text.startswith("A simulation") for text in said)
+
+
+def test_a_png_is_sharp_and_can_be_dark(tmp_path):
+    image = Image.open(wf.export(batches.lab, tmp_path / "a.PNG", dark=True)).convert("RGB")
+    assert image.width > 1600
+    assert image.getpixel((0, 0)) == (17, 17, 17)
+
+
+def test_a_gif_opens_on_the_telling_frame_and_plays_up_to_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "_FRAMES", 6)
+    gif = Image.open(wf.export(batches.lab, tmp_path / "a.gif", views=["fates"]))
+    first, second, *_, last = ((gif.seek(n), gif.convert("RGB"))[1] for n in range(gif.n_frames))
+    assert ImageChops.difference(first, second).getbbox()
+    assert not ImageChops.difference(first, last).getbbox()
+
+
+def test_a_runbook_block_has_its_picture_beside_it(tmp_path):
+    text = wf.export(tour.lab, tmp_path / "my block.md").read_text("utf-8")
+    assert "](my%20block.picture.png)" in text
+    assert Image.open(tmp_path / "my block.picture.png").width
+    assert "| never started | 0 | 6 |" in text
+    assert "| People who join on Monday | 12 |" in text
+    assert "[documented](https://developer.okta.com/docs/concepts/event-hooks/)" in text
+
+
+def test_names_stay_text_in_svg_and_markdown(tmp_path):
+    run = awkward_run()
+    assert {FLOW, CARD} <= set(svg_texts(wf.export(run, tmp_path / "a.svg", views=["flow"])))
+    html = markdown.markdown(
+        wf.export(run, tmp_path / "a.md").read_text("utf-8"), extensions=["tables"]
+    )
+    page = ElementTree.fromstring(f"<body>{html}</body>")
+    assert page.find("h2").text == FLOW
+    assert [f"Flow: {FLOW}", f"Okta event → {CARD}"] in [
+        [td.text for td in tr] for tr in page.iter("tr")
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".html", ".png"])
+def test_the_command_in_another_process_writes_the_same_bytes(tmp_path, suffix):
+    theirs = tmp_path / f"theirs{suffix}"
+    command = [
+        sys.executable,
+        "-m",
+        "workflowsedu",
+        "export",
+        "tour",
+        "--set",
+        "joiners=7",
+        "-o",
+        theirs,
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    ours = wf.export(tour.lab.but(joiners=7), tmp_path / f"ours{suffix}")
+    assert ours.read_bytes() == theirs.read_bytes()
+
+
+def test_a_page_keeps_three_controls_within_two_megabytes(tmp_path):
+    page = wf.export(batches.lab, tmp_path / "a.html")
+    assert list(dials(page)) == ["Batch size", "Event that fails", "Slack's rate limit"]
+    assert dials(page)["Batch size"] == ["1", "10", "19", "27", "250"]
+    assert page.stat().st_size < 2_000_000
+    assert wf.export(batches.lab.run(), page).stat().st_size < 1_000_000
+
+
+def test_chosen_values_always_include_the_current_one(tmp_path):
+    page = wf.export(
+        batches.lab, tmp_path / "a.html", controls={"batch_size": [20, 5], "wait": None}
+    )
+    assert dials(page) == {"Batch size": ["5", "10", "20"], "Wait For 5 min": ["off", "on"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.pdf", {}, "End the name with .html, .png, .svg, .gif or .md"),
+        ("a.html", {"controls": ["batchsize"]}, "Did you mean 'batch_size'"),
+        (
+            "a.html",
+            {"controls": [c.name for c in batches.lab.controls], "views": ["fate"]},
+            "Did you mean 'fates'",
+        ),
+        (
+            "a.html",
+            {"controls": {"batch_size": range(1, 31), "failing_event": range(1, 21), "wait": None}},
+            "needs 1,200 runs.*Keep fewer controls",
+        ),
+        ("a.png", {"controls": ["wait"]}, "Only the .html export of a lab has controls"),
+        ("a.md", {"at": -1}, "at=-1 is not allowed"),
+    ],
+)
+def test_a_refused_export_leaves_the_old_file_whole(tmp_path, name, options, message):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(wf.ScenarioError, match=message):
+        wf.export(batches.lab, tmp_path / name, **options)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "old"}
+
+
+def test_a_runbook_block_is_not_replaced_if_its_picture_cannot_be(tmp_path):
+    (tmp_path / "a.md").write_text("old")
+    (tmp_path / "a.picture.png").mkdir()
+    with pytest.raises(IsADirectoryError):
+        wf.export(batches.lab, tmp_path / "a.md")
+    assert (tmp_path / "a.md").read_text() == "old"
+
+
+def test_a_labs_buttons_export_its_current_settings():
+    view = batches.lab.but().widget
+    view.controls.inputs["batch_size"].value = 5
+    view.screen.downloads.fill()
+    name, content = view.screen.downloads.buttons[".md"].make()
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    assert (name, archive.namelist()) == ("batches.zip", ["batches.md", "batches.picture.png"])
+    assert b"| never started | 1 |" in archive.read("batches.md")
+
+
+def test_without_vl_convert_images_get_a_sentence_and_markdown_no_picture(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "can_draw", lambda: False)
+    with pytest.raises(wf.ScenarioError, match="Images cannot be made in a browser-only site"):
+        wf.export(batches.lab, tmp_path / "a.gif")
+    assert "![" not in wf.export(batches.lab, tmp_path / "a.md").read_text("utf-8")

@@ -1,0 +1,36 @@
+"""A picture as a file for a doc. The same runs always give the same bytes."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+from workflowsedu.charts.export import images, page, runbook
+from workflowsedu.charts.export.exhibit import Exhibit
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.words import listing
+
+_SINGLE_FILES: dict[str, Callable[[Exhibit], bytes]] = {
+    ".html": page.html,
+    ".png": images.png,
+    ".svg": images.svg,
+    ".gif": images.gif,
+}
+SUFFIXES = (*_SINGLE_FILES, ".md")
+
+
+def suffix_of(name: str) -> str:
+    """The suffix of the file's name, if it is one of our formats."""
+    if (suffix := PurePath(name).suffix.lower()) not in SUFFIXES:
+        raise ScenarioError(
+            f"Cannot export to {name!r}. End the name with {listing(SUFFIXES, 'or')}."
+        )
+    return suffix
+
+
+def render(exhibit: Exhibit, name: str) -> dict[str, bytes]:
+    """The file of this name, then any that belongs beside it, each with its content."""
+    if (suffix := suffix_of(name)) != ".md":
+        return {name: _SINGLE_FILES[suffix](exhibit)}
+    if not images.can_draw():
+        return {name: runbook.markdown(exhibit, None)}
+    picture = f"{PurePath(name).stem}.picture.png"
+    return {name: runbook.markdown(exhibit, picture), picture: images.png(exhibit)}

@@ -1,0 +1,56 @@
+"""What is to be exported, whatever the format."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from workflowsedu.charts.picture import Picture, picture_of
+from workflowsedu.charts.sources import DISCLAIMER
+from workflowsedu.results.run import Run
+
+
+class Dial(NamedTuple):
+    """A control that keeps working in an exported page."""
+
+    label: str
+    options: Sequence[str]
+    start: int
+    is_slider: bool
+
+
+class Variant(NamedTuple):
+    """What a page shows at one position of its dials: runs, or a sentence on why there are none."""
+
+    runs: Mapping[str, Run]
+    goals: Mapping[str, bool] = {}
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`variant` takes an option's index for each dial. Only a page uses those two."""
+
+    title: str
+    runs: Mapping[str, Run]
+    views: Sequence[str] = ()
+    settings: Mapping[str, str] = field(default_factory=dict)
+    at: float | None = None
+    dark: bool = False
+    dials: Sequence[Dial] = ()
+    variant: Callable[[Sequence[int]], Variant] | None = None
+
+    @cached_property
+    def picture(self) -> Picture:
+        """The picture of `runs`."""
+        return picture_of(self.runs, self.views)
+
+    @property
+    def footer(self) -> str:
+        """The line that says what this is."""
+        return f"{DISCLAIMER} Seed {next(iter(self.runs.values())).seed}."
+
+
+def settings_text(settings: Mapping[str, str]) -> str:
+    """Settings on one line."""
+    return " · ".join(f"{label}: {text}" for label, text in settings.items())

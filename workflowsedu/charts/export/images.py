@@ -1,0 +1,157 @@
+"""Stills and the animated GIF, drawn by vl-convert from the same template as the player."""
+
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from workflowsedu.charts.export.exhibit import Exhibit, settings_text
+from workflowsedu.charts.marks import KINDS, Label, Line, Mark, moved
+from workflowsedu.charts.picture import Picture
+from workflowsedu.charts.scene import stretches, wrapped
+from workflowsedu.charts.theme import PALETTES
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.progress import progress_bar
+from workflowsedu.words import duration
+
+_MARGIN, _LINE, _MOST_CAPTION_LINES = 18, 17, 3
+_SHARPNESS = 2
+_FRAMES, _LONGEST_GIF_SECONDS, _HOLD_MS = 72, 10, 2000
+
+
+def can_draw() -> bool:
+    """False in a browser's Python, which has no vl-convert."""
+    return find_spec("vl_convert") is not None
+
+
+def png(exhibit: Exhibit) -> bytes:
+    """One frame, at twice the size for slides."""
+    camera = _Camera(exhibit)
+    return camera.png(exhibit.picture.time_of(exhibit.at), _SHARPNESS)
+
+
+def svg(exhibit: Exhibit) -> bytes:
+    """One frame, as vectors."""
+    return _Camera(exhibit).svg(exhibit.picture.time_of(exhibit.at))
+
+
+def gif(exhibit: Exhibit) -> bytes:
+    """The playback. It opens on the telling frame, which is all that some previews show."""
+    camera, clock = _Camera(exhibit), exhibit.picture.clock
+    from PIL import Image
+
+    times = np.interp(np.linspace(0, 1, _FRAMES), clock.shares, clock.times).tolist()
+    frames: list[Image.Image] = []
+    with progress_bar("frames", _FRAMES + 1) as show:
+        for time in [exhibit.picture.time_of(exhibit.at), *times]:
+            moving = bool(frames) and time < clock.end
+            frames.append(Image.open(io.BytesIO(camera.png(time, 1, moving))).convert("RGB"))
+            show(len(frames))
+    # One palette for all frames, or flat colours would flicker.
+    samples = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[:: _FRAMES // 6]]))
+    palette = samples.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    step = round(min(clock.seconds, _LONGEST_GIF_SECONDS) * 1000 / _FRAMES, -1)
+    durations = [_HOLD_MS, *[step] * (_FRAMES - 1), _HOLD_MS]
+    first.save(
+        file := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
+    )
+    return file.getvalue()
+
+
+class _Camera:
+    """Compiles the template once, and then draws the framed picture at any time."""
+
+    def __init__(self, exhibit: Exhibit) -> None:
+        if not can_draw():
+            raise ScenarioError(
+                "Images cannot be made in a browser-only site. Download the HTML page, or run "
+                "the course on Binder or on your own machine."
+            )
+        import vl_convert
+
+        from workflowsedu.charts.template import bare_spec
+
+        self._convert, self._picture = vl_convert, _framed(exhibit)
+        self._palette = PALETTES["dark" if exhibit.dark else "light"]
+        self._spec: dict[str, Any] = vl_convert.vegalite_to_vega(bare_spec()) | {
+            "width": self._picture.width,
+            "height": self._picture.height,
+            "background": self._palette["paper"],
+        }
+
+    def png(self, time: float, scale: float, moving: bool = False) -> bytes:
+        return self._convert.vega_to_png(self._frame(time, moving), scale, allowed_base_urls=[])
+
+    def svg(self, time: float) -> bytes:
+        return self._convert.vega_to_svg(self._frame(time, False), allowed_base_urls=[]).encode()
+
+    def _frame(self, time: float, moving: bool) -> str:
+        signals = {"t": time, "motion": moving, "palette": self._palette}
+        rows = {
+            kind.__name__: [
+                m._asdict() for m in self._picture.of_kind(kind) if m.start <= time < m.end
+            ]
+            for kind in KINDS
+        }
+        filled = {
+            "signals": _filled(self._spec["signals"], "value", signals),
+            "data": _filled(self._spec["data"], "values", rows),
+        }
+        return json.dumps(self._spec | filled, default=float)
+
+
+def _filled(
+    entries: list[dict[str, Any]], key: str, by_name: dict[str, Any]
+) -> list[dict[str, Any]]:
+    return [e | {key: by_name[e["name"]]} if e["name"] in by_name else e for e in entries]
+
+
+def _framed(exhibit: Exhibit) -> Picture:
+    """The picture with what the player would put around it: title, clock, captions and footer."""
+    picture, clock = exhibit.picture, exhibit.picture.clock
+    width, y = picture.width, 10.0
+    marks: list[Mark] = [Label(0, y, exhibit.title, "ink", size=17, bold=True, limit=width)]
+    y += 6
+    for line in wrapped(settings_text(exhibit.settings), width, 11.5):
+        marks.append(Label(0, y := y + _LINE, line, size=11.5))
+    marks.append(Line(0, y + 14, width, y + 14))
+    captions = list(_captions(picture, y + 30))
+    y = max((label.y for label in captions), default=y + 14) + 18
+    marks += [*captions, *(moved(mark, 0, y) for mark in picture.marks)]
+    y += picture.height + 14
+    marks.append(Label(0, y, exhibit.footer, size=11))
+    times = np.union1d(clock.samples, [picture.time_of(exhibit.at)]).tolist()
+    marks += [
+        Label(
+            width,
+            y,
+            f"{text} of {duration(clock.end)}",
+            "ink",
+            start,
+            end,
+            align="right",
+            bold=True,
+        )
+        for text, start, end in stretches(times, map(duration, times))
+    ]
+    return replace(
+        picture,
+        width=width + 2 * _MARGIN,
+        height=round(y + 6 + 2 * _MARGIN),
+        marks=[moved(mark, _MARGIN, _MARGIN) for mark in marks],
+    )
+
+
+def _captions(picture: Picture, top: float) -> Iterator[Label]:
+    for side in picture.sides:
+        for text, start, end in stretches(*zip(*side.captions, strict=True)):
+            lines = wrapped(text, side.width, 13, _MOST_CAPTION_LINES)
+            for row, line in enumerate(lines):
+                yield Label(
+                    side.left, top + row * _LINE, line, "ink", start, end, 13, limit=side.width
+                )

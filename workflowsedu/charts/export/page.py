@@ -1,0 +1,119 @@
+"""One self-contained web page with the player. Its controls choose among runs made beforehand."""
+
+import gzip
+import hashlib
+import json
+import math
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from functools import cache
+from html import escape
+from itertools import product
+from string import Template
+
+from workflowsedu.charts.assets import asset
+from workflowsedu.charts.export.exhibit import Exhibit, Variant, settings_text
+from workflowsedu.charts.picture import picture_of
+from workflowsedu.charts.sources import facts_html, facts_of
+from workflowsedu.charts.theme import PALETTES
+from workflowsedu.model.facts import Fact
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.progress import progress_bar
+
+MOST_VARIANTS = 1000
+MOST_MEGABYTES = 10
+
+
+class GridTooLarge(ScenarioError):
+    """A page would need too many runs, or too many bytes for them."""
+
+    def __init__(self, exhibit: Exhibit, problem: str) -> None:
+        grid = " × ".join(f"{len(dial.options)} ({dial.label})" for dial in exhibit.dials)
+        super().__init__(
+            f"A page with {grid} settings {problem}. Keep fewer controls, or list fewer values "
+            "for each, as in controls={'name': [1, 5, 10]} or --control name=1,5,10."
+        )
+
+
+def html(exhibit: Exhibit, most_megabytes: float = MOST_MEGABYTES) -> bytes:
+    """The page. Its policy allows only its own style and script, and no request."""
+    from workflowsedu.charts.template import player_setup
+
+    style, script = _style(), _script()
+    facts: dict[Fact, None] = {}
+    variants = list(_variants(exhibit, facts, most_megabytes * 10**6 - len(script) - 50_000))
+    distinct = {packed: index for index, packed in enumerate(dict.fromkeys(variants))}
+    data = {
+        "setup": json.loads(player_setup()),
+        "dials": [dial._asdict() for dial in exhibit.dials],
+        "grid": [distinct[packed] for packed in variants],
+        "variants": list(distinct),
+    }
+    dialled = {dial.label for dial in exhibit.dials}
+    fixed = {label: text for label, text in exhibit.settings.items() if label not in dialled}
+    sentences = (line for run in exhibit.runs.values() for line in run.explain().splitlines())
+    return (
+        Template(asset("page.html"))
+        .substitute(
+            policy=f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}",
+            style=style,
+            script=script,
+            title=escape(exhibit.title),
+            settings=escape(settings_text(fixed)),
+            sentences=escape(" ".join(sentences)),
+            facts=facts_html(facts),
+            footer=escape(exhibit.footer),
+            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        )
+        .encode()
+    )
+
+
+def _variants(exhibit: Exhibit, facts: dict[Fact, None], room: float) -> Iterator[str]:
+    """Each position of the dials, packed, the last dial turning fastest. Adds to `facts`."""
+    total = math.prod(len(dial.options) for dial in exhibit.dials)
+    if total > MOST_VARIANTS:
+        raise GridTooLarge(exhibit, f"needs {total:,} runs, and the limit is {MOST_VARIANTS:,}")
+    positions = product(*(range(len(dial.options)) for dial in exhibit.dials))
+    seen: set[str] = set()
+    with progress_bar("runs", total) as show:
+        for done, position in enumerate(positions, 1):
+            variant = exhibit.variant(position) if exhibit.variant else Variant(exhibit.runs)
+            facts |= dict.fromkeys(facts_of(variant.runs.values()))
+            if (packed := _packed(variant, exhibit.views)) not in seen:
+                seen.add(packed)
+                room -= len(packed)
+            if room < 0 and total > 1:
+                raise GridTooLarge(exhibit, f"passes the limit of {MOST_MEGABYTES} MB")
+            show(done)
+            yield packed
+
+
+def _packed(variant: Variant, views: Sequence[str]) -> str:
+    picture = picture_of(variant.runs, views).to_json() if variant.runs else "null"
+    goals = json.dumps({text: bool(met) for text, met in variant.goals.items()})
+    content = f'{{"picture":{picture},"goals":{goals},"message":{json.dumps(variant.message)}}}'
+    return b64encode(gzip.compress(content.encode(), 6, mtime=0)).decode()
+
+
+@cache
+def _script() -> str:
+    # Vega goes in a block, so that its top-level names stay out of ours.
+    return f"{{{asset('vega-bundle.js')}}}\n{asset('player.js')}{asset('page.js')}"
+
+
+@cache
+def _style() -> str:
+    light, dark = (
+        "".join(
+            f"--wfe-{tone}:{palette[tone]};"
+            for tone in ("paper", "panel", "line", "muted", "ink", "low-latency", "done")
+        )
+        for palette in PALETTES.values()
+    )
+    themes = f":root{{{light}}}@media (prefers-color-scheme:dark){{:root{{{dark}}}}}\n"
+    return themes + asset("player.css") + asset("page.css")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

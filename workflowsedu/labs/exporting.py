@@ -1,0 +1,147 @@
+"""`export`: a run or a lab as a file for a doc."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from workflowsedu.charts.export import page, render, suffix_of
+from workflowsedu.charts.export.exhibit import Dial, Exhibit, Variant
+from workflowsedu.files import StrPath, check_writable, write_whole
+from workflowsedu.labs.controls import Control, Slider
+from workflowsedu.labs.lab import Lab
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.results.run import Run
+
+Subject = Run | Lab | Mapping[str, Run]
+Controls = Sequence[str] | Mapping[str, Iterable[Any] | None]
+
+_USUAL_CONTROLS = 3
+_USUAL_MEGABYTES = 2
+_SLIDER_STOPS = (5, 4, 3, 2)
+"""How many values a slider keeps: the first of these with which the page stays a usual size."""
+
+
+def export(
+    subject: Subject,
+    path: StrPath,
+    *,
+    views: Sequence[str] = (),
+    controls: Controls | None = None,
+    at: float | None = None,
+    dark: bool = False,
+    title: str = "",
+) -> Path:
+    """Write a run, a lab, or named runs side by side. The suffix chooses the format.
+
+    `.html` is one page that plays offline. In it a lab's `controls` keep working: give their
+    names, or map each name to its values; by default they are the first three. `.png` and `.svg`
+    show the time `at`, or a telling one. `.gif` is the animation, and `.md` a runbook block with
+    its picture beside it. If the export fails, a file already there is left whole.
+    """
+    target = Path(path)
+    suffix_of(target.name)
+    check_writable(target)
+    options = {"views": views, "at": at, "dark": dark, "title": title}
+    files = files_of(subject, target.name, controls, **options)
+    write_whole(target, files.pop(target.name), beside=files)
+    return target
+
+
+def files_of(
+    subject: Subject, name: str, controls: Controls | None = None, **options: Any
+) -> dict[str, bytes]:
+    """The content of the file of this name, and of any that belongs beside it."""
+    if isinstance(options.get("views"), str):
+        options["views"] = [options["views"]]
+    chosen = {key: value for key, value in options.items() if value or key == "at"}
+    is_page = suffix_of(name) == ".html"
+    if controls and not (is_page and isinstance(subject, Lab)):
+        raise ScenarioError("Only the .html export of a lab has controls. Leave them out.")
+    exhibit = replace(_exhibit(subject), **chosen)
+    if is_page and isinstance(subject, Lab):
+        return {name: _page(subject, exhibit, _wanted(subject, controls))}
+    return render(exhibit, name)
+
+
+def usual_controls(lab: Lab) -> list[str]:
+    """The first few controls that have an effect; none, if the lab is too slow to run often."""
+    settings = lab.settings({})
+    names = [control.name for control in lab.controls if control.needs(settings)]
+    return [] if lab.button else names[:_USUAL_CONTROLS]
+
+
+def _exhibit(subject: Subject) -> Exhibit:
+    if isinstance(subject, Lab):
+        return Exhibit(
+            subject.title, subject.runs({}), subject.views, subject.describe(subject.settings({}))
+        )
+    runs = {"": subject} if isinstance(subject, Run) else subject
+    if not (
+        isinstance(runs, Mapping)
+        and 0 < len(runs) <= 2
+        and all(isinstance(run, Run) for run in runs.values())
+    ):
+        raise ScenarioError(
+            f"Cannot export a {type(subject).__name__}. Give a run from simulate, a lab, or two "
+            'runs with names, as in {"Before": run, "After": fixed}.'
+        )
+    flows = next(iter(runs.values())).scenario.flows
+    return Exhibit(flows[0].name if flows else "An empty scenario", runs)
+
+
+def _wanted(lab: Lab, controls: Controls | None) -> dict[str, list[Any] | None]:
+    if controls is None:
+        controls = usual_controls(lab)
+    if not isinstance(controls, Mapping):
+        controls = dict.fromkeys([controls] if isinstance(controls, str) else controls)
+    return {
+        name: None if values is None else [lab.control(name).parse(value) for value in values]
+        for name, values in controls.items()
+    }
+
+
+def _page(lab: Lab, exhibit: Exhibit, wanted: Mapping[str, list[Any] | None]) -> bytes:
+    def dialled(stops: int) -> Exhibit:
+        grid = {name: _values(lab.control(name), values, stops) for name, values in wanted.items()}
+        return _with_dials(lab, exhibit, grid)
+
+    *roomy, tightest = map(dialled, _SLIDER_STOPS)
+    for attempt in roomy:
+        if attempt.dials != tightest.dials:
+            with suppress(page.GridTooLarge):
+                return page.html(attempt, _USUAL_MEGABYTES)
+    return page.html(tightest)
+
+
+def _values(control: Control, given: list[Any] | None, stops: int) -> list[Any]:
+    """The given values, or a slider's spread evenly. The current one is always among them."""
+    values, current = control.values, control.values.index(control.default)
+    if given is not None:
+        kept = {values.index(value) for value in given}
+    elif isinstance(control, Slider) and len(values) > stops:
+        kept = {round(stop * (len(values) - 1) / (stops - 1)) for stop in range(stops)}
+        inner = kept - {0, len(values) - 1} or kept
+        if current not in kept:
+            kept.remove(min(inner, key=lambda index: abs(index - current)))
+    else:
+        kept = set(range(len(values)))
+    return [values[index] for index in sorted(kept | {current})]
+
+
+def _with_dials(lab: Lab, exhibit: Exhibit, grid: Mapping[str, list[Any]]) -> Exhibit:
+    def variant(position: Sequence[int]) -> Variant:
+        changes = {name: grid[name][index] for name, index in zip(grid, position, strict=True)}
+        try:
+            runs = lab.runs(changes) if math.prod(map(len, grid.values())) > 1 else exhibit.runs
+        except ScenarioError as error:
+            return Variant({}, lab.marks({}), str(error))
+        return Variant(runs, lab.marks(runs))
+
+    dials = [
+        Dial(c.label, [*map(c.text, values)], values.index(c.default), isinstance(c, Slider))
+        for c, values in zip(map(lab.control, grid), grid.values(), strict=True)
+    ]
+    return replace(exhibit, dials=dials, variant=variant)

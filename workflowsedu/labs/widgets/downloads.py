@@ -1,0 +1,84 @@
+"""The drawer that exports what a lab shows now."""
+
+import io
+import zipfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from workflowsedu.labs.controls import Control
+from workflowsedu.labs.exporting import Subject, files_of
+from workflowsedu.labs.widgets.frame import row
+from workflowsedu.labs.widgets.transfer import Download
+from workflowsedu.model.fields import Seconds
+from workflowsedu.model.part import Check
+
+_FORMATS = {
+    ".html": "Page that plays (HTML)",
+    ".gif": "Animation (GIF)",
+    ".png": "Picture (PNG)",
+    ".svg": "Picture (SVG)",
+    ".md": "Runbook block (Markdown)",
+}
+
+
+class Downloads(widgets.VBox):  # type: ignore[misc]
+    """`subject` gives what to export, and its views. Its widgets are made when it first opens."""
+
+    children: Sequence[Any]
+
+    def __init__(
+        self,
+        stem: str,
+        subject: Callable[[], tuple[Subject, Sequence[str]]],
+        controls: Sequence[Control] = (),
+        usual: Sequence[str] = (),
+    ) -> None:
+        super().__init__()
+        self._stem, self._subject, self._controls, self._usual = stem, subject, controls, usual
+
+    def fill(self) -> None:
+        """Make the buttons, if they are not there yet."""
+        if self.children:
+            return
+        self.kept = {
+            c.name: widgets.Checkbox(c.name in self._usual, description=c.label, indent=False)
+            for c in self._controls
+        }
+        self.at = widgets.Text(
+            description="Second to show in a picture",
+            placeholder="a telling one",
+            _dom_classes=["wfe-field"],
+        )
+        self.buttons = {
+            suffix: Download(text, partial(self._make, suffix)) for suffix, text in _FORMATS.items()
+        }
+        self._status = widgets.HTML()
+        choices: list[Any] = [row(self.at)]
+        if self.kept:
+            choices += [
+                widgets.HTML("<p>Controls that keep working in the page:</p>"),
+                row(*self.kept.values()),
+            ]
+        self.children = [row(*self.buttons.values()), self._status, *choices]
+
+    def _make(self, suffix: str) -> tuple[str, bytes]:
+        subject, views = self._subject()
+        typed = self.at.value.strip().removesuffix("s")
+        at = Check(Seconds).apply(typed, "The picture", "second") if typed else None
+        kept = [name for name, box in self.kept.items() if box.value and suffix == ".html"]
+        self._status.value = '<p role="status">Making the file. This can take some seconds.</p>'
+        try:
+            files = files_of(subject, self._stem + suffix, kept, views=views, at=at)
+        finally:
+            self._status.value = ""
+        return files.popitem() if len(files) == 1 else (f"{self._stem}.zip", _zipped(files))
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return content.getvalue()
