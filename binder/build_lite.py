@@ -16,8 +16,8 @@ from packaging.utils import parse_wheel_filename
 from workflowsedu.course import copy_course
 
 HERE = Path(__file__).resolve().parent
-PYODIDE = Path("static", "pyodide")
-"""Where JupyterLite looks for Pyodide, both in its input folder and in the site."""
+PYODIDE = "pyodide"
+"""The site's folder for Python and every wheel."""
 LOCK = "pyodide-lock.json"
 RUNTIME = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK]
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
@@ -42,7 +42,7 @@ def main(site: Path) -> None:
     with TemporaryDirectory() as scratch:
         source = Path(scratch)
         pyodide = source / PYODIDE
-        pyodide.mkdir(parents=True)
+        pyodide.mkdir()
         fetch_pyodide(npm, pyodide)
         fetch_wheels(pyodide)
         build_own_wheel(pyodide)
@@ -71,6 +71,10 @@ def fetch_pyodide(npm: str, folder: Path) -> None:
                 member = archive.extractfile(f"package/{name}")
                 assert member is not None
                 (folder / name).write_bytes(member.read())
+    # Many web servers, such as Debian's nginx, give *.mjs a type that browsers refuse to run.
+    for module in list(folder.glob("*.mjs")):
+        code = module.read_bytes().replace(b"pyodide.asm.mjs", b"pyodide.asm.js")
+        module.rename(module.with_suffix(".js")).write_bytes(code)
 
 
 def fetch_wheels(folder: Path) -> None:
@@ -117,10 +121,14 @@ def lock_wheels(folder: Path) -> list[str]:
 
 def configure(source: Path, packages: list[str]) -> None:
     """Have each kernel start with every package loaded, and never look for others outside."""
-    kernel = {"disablePyPIFallback": True, "loadPyodideOptions": {"packages": packages}}
+    kernel = {
+        "pyodideUrl": f"./{PYODIDE}/pyodide.js",
+        "loadPyodideOptions": {"packages": packages},
+        "disablePyPIFallback": True,
+    }
     settings = {
         "appName": "workflowsedu",
-        "exposeAppInBrowser": True,
+        "exposeAppInBrowser": True,  # The tests drive it.
         "litePluginSettings": {f"{KERNEL}:kernel": kernel},
     }
     write_json(source / "jupyter-lite.json", {"jupyter-config-data": settings})
@@ -141,6 +149,7 @@ def assemble(source: Path) -> Path:
     options = ["--apps=lab", "--no-sourcemaps", "--ignore-sys-prefix", "--output-dir=site"]
     options += [f"--LiteBuildConfig.federated_extensions={each}" for each in extensions]
     run(sys.executable, "-m", "jupyterlite_core", "build", *options, cwd=source)
+    (source / PYODIDE).rename(source / "site" / PYODIDE)
     return source / "site"
 
 

@@ -26,6 +26,13 @@ def build(folder):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+class PlainServer(SimpleHTTPRequestHandler):
+    """Like Debian's nginx, it does not know that *.mjs is JavaScript."""
+
+    def guess_type(self, path):
+        return "application/octet-stream" if path.endswith(".mjs") else super().guess_type(path)
+
+
 @pytest.fixture
 def site(browser, tmp_path):
     """The address of a new build, on a plain web server."""
@@ -34,7 +41,7 @@ def site(browser, tmp_path):
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)
     built = build(tmp_path / "training" / "okta")
     assert built.returncode == 0, built.stderr
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    handler = partial(PlainServer, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}/training/okta/"
