@@ -172,12 +172,16 @@ class CallFlowAsync(Card):
 
 
 class ForEach(Card):
-    """Runs a helper for each record of the latest search, or else each event of the batch."""
+    """Runs a helper for each record of the latest search, or else each event of the batch.
+
+    With `records`, it walks a list of that length which the flow has made itself.
+    """
 
     kind = "For Each"
     helper: Name
     concurrency: Size = 1
     ignore_errors: Switch = False
+    records: Annotated[Count | None, expects("a whole number, 0 or more")] = None
 
     @property
     def title(self) -> str:

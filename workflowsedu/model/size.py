@@ -160,7 +160,7 @@ def _flow_size(scenario: Scenario, flow: Flow, helpers: dict[str, Size]) -> Size
             case cards.Search():
                 found = card.returned(platform.search_records)
             case cards.ForEach():
-                times = found
+                times = found if card.records is None else card.records
             case cards.Stream():
                 times = card.returned(platform.stream_records)
         if isinstance(card, cards.Records):

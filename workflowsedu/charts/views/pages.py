@@ -19,7 +19,11 @@ _ROW, _THICK = 24, 16
 def draw(history: History, stage: Stage) -> Scene:
     """The view, for the first cards that matched records."""
     scene = Scene(stage, "Pages", "records fetched and handled, out of all that match")
-    lots = [index for index, lot in enumerate(history.items.lots) if lot.kind == "record"]
+    lots = [
+        index
+        for index, lot in enumerate(history.items.lots)
+        if lot.kind == "record" and isinstance(history.trace.cards[lot.origin][2], Records)
+    ]
     if not lots:
         return scene.empty("No card searched, streamed or paged through records.")
     y = float(TOP)

@@ -8,6 +8,7 @@ from workflowsedu.engine import outcomes
 from workflowsedu.engine.clock import Process
 from workflowsedu.engine.endings import CardError
 from workflowsedu.engine.execution import Execution
+from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.steps.site import Site, prepare
 from workflowsedu.engine.world import Plan, Step
 from workflowsedu.model import cards
@@ -105,9 +106,13 @@ def _(card: cards.CallFlowAsync, site: Site) -> Step:
 @prepare.register
 def _(card: cards.ForEach, site: Site) -> Step:
     plan = site.world.plans[card.helper]
+    own = Lot("record", site.plan.flow.name, site.index, range(1, (card.records or 0) + 1))
 
     def step(execution: Execution) -> Process[None]:
         records = execution.found
+        if card.records is not None:
+            records = site.world.open(own)
+            execution.held += ((records, outcomes.UNREAD),)
         error = yield from for_each(
             execution,
             plan,
