@@ -10,6 +10,7 @@ from workflowsedu.words import suggestion
 
 if TYPE_CHECKING:
     from workflowsedu.labs.lab import Lab
+    from workflowsedu.review.finding import Severity
 
 
 class _Refusal(click.ClickException):
@@ -161,6 +162,31 @@ def export(
     found = _find_lab(target, settings, seed)
     path = exporting.export(found, output, controls={} if no_controls else kept or None, **options)
     click.echo(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")
+
+
+@main.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "note"]),
+    default="warning",
+    show_default=True,
+    help="The mildest finding that fails the check.",
+)
+@_json
+def check(files: tuple[str, ...], fail_on: "Severity", as_json: bool) -> None:
+    """Review flows and folders that Okta Workflows exported.
+
+    Exits with 1 if a finding fails the check, and with 2 if a file cannot be read.
+    """
+    from workflowsedu.review.checking import check
+
+    results = [check(file) for file in files]
+    if as_json:
+        click.echo(json.dumps([result.as_data() for result in results], indent=2))
+    else:
+        click.echo("\n\n".join(map(str, results)))
+    raise SystemExit(max(result.status(fail_on) for result in results))
 
 
 @main.command()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import networkx as nx
 
+from workflowsedu.model.cards import Position
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.triggers import Helper
 
@@ -30,3 +31,15 @@ def outline(flows: Sequence[Flow], first: Iterable[str] = ()) -> list[tuple[Flow
             below = {helper: caller for caller, helper in nx.dfs_edges(unseen, root)}
             callers |= {root: None, **below}
     return [(graph.nodes[name]["flow"], caller) for name, caller in callers.items()]
+
+
+def cycles(graph: "nx.MultiDiGraph[str]") -> dict[str, Position]:
+    """Each flow that can come to call itself, with the place of a card that leads back to it."""
+    group = {
+        name: n for n, names in enumerate(nx.strongly_connected_components(graph)) for name in names
+    }
+    found: dict[str, Position] = {}
+    for caller, helper, call in graph.edges(data=True):
+        if group[caller] == group[helper]:
+            found.setdefault(caller, call["position"])
+    return found

@@ -1,0 +1,190 @@
+"""Each rule on hand-built flows: where it speaks, and where it keeps quiet."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import workflowsedu as wf
+from tests.strategies import scenarios, seeded
+from workflowsedu.files import NOTEBOOKS
+from workflowsedu.model.terms import Demotion, Mode, Status
+from workflowsedu.results.history import code
+from workflowsedu.review.finding import LESSONS
+
+ACT, WAIT, HALF = wf.Action("Suspend"), wf.WaitFor(300), wf.Chance(0.5)
+API, EACH, LIST, JOB = wf.ApiEndpoint(), wf.OktaEvent(), wf.OktaEvent("list"), wf.Scheduled()
+EACH_H, SAFE_H = wf.ForEach("H"), wf.ForEach("H", 5, ignore_errors=True)
+HOOK = [wf.EventHook("Main", wf.Burst(10))]
+
+
+def findings(trigger, cards, helper=(), leaf=(), **more):
+    helpers = [wf.Flow("H", wf.Helper(), helper), wf.Flow("Leaf", wf.Helper(), leaf)]
+    return wf.review(wf.Scenario([wf.Flow("Main", trigger, cards), *helpers], **more)).findings
+
+
+def rules(*flow, **more):
+    return [finding.rule for finding in findings(*flow, **more)]
+
+
+@pytest.mark.parametrize(
+    ("cards", "helper", "found"),
+    [
+        ([WAIT], [], [("demoted-by-wait", None, True)]),
+        ([wf.Close(), WAIT], [], [("demoted-by-close", None, True)]),
+        ([wf.Stream(None, "H")], [WAIT], [("demoted-by-stream", None, True)]),
+        ([wf.If(HALF, [wf.Pause()])], [], [("demoted-by-wait", None, False)]),
+        ([wf.ContinueIf(HALF), WAIT], [], [("demoted-by-wait", None, False)]),
+        ([wf.IfError([WAIT])], [], [("demoted-by-wait", None, True)]),
+        ([wf.CallFlow("H")], [WAIT], [("demoted-by-wait", "H", True)]),
+        ([wf.If(HALF, [wf.CallFlow("H")])], [WAIT], [("demoted-by-wait", "H", False)]),
+        ([wf.CallFlowAsync("H")], [WAIT], []),
+        ([wf.Return(), WAIT], [], []),
+    ],
+)
+def test_demotion(cards, helper, found):
+    assert [(f.rule, f.helper, f.always) for f in findings(API, cards, helper)] == found
+
+
+def test_a_demotion_says_who_is_demoted_and_when():
+    [own], [waited] = (
+        findings(API, [wf.If(HALF, [WAIT])]),
+        findings(API, [wf.CallFlow("H")], [WAIT]),
+    )
+    assert own.consequence.startswith("The flow itself is demoted here, only on a branch")
+    assert waited.consequence.startswith("A sync helper is always demoted here. The flow keeps")
+
+
+def test_only_a_low_latency_flow_can_be_demoted():
+    assert rules(JOB, [WAIT]) == []
+    assert rules(API, [WAIT], platform=wf.Platform(low_latency=False)) == []
+
+
+@pytest.mark.parametrize(
+    ("trigger", "cards", "helper", "found"),
+    [
+        (API, [ACT], [], ["first-event-only"]),
+        (LIST, [wf.CallFlow("H")], [ACT], ["first-event-only"]),
+        (API, [wf.Search(records=5), SAFE_H], [ACT], ["first-event-only"]),
+        (API, [SAFE_H], [ACT], []),
+        (API, [wf.CallFlowAsync("H")], [wf.ForEach("Leaf", ignore_errors=True), ACT], []),
+        (API, [EACH_H], [ACT], ["failure-drops-batch"]),
+        (EACH, [ACT], [], ["failure-drops-batch"]),
+        (EACH, [wf.CallFlow("H")], [wf.ReturnError()], ["failure-drops-batch"]),
+        (EACH, [wf.IfError([ACT], [wf.Action("Tell IT")])], [], []),
+        (EACH, [wf.IfError([wf.CallFlow("H")])], [ACT], []),
+        (EACH, [wf.CallFlowAsync("H")], [ACT, WAIT], []),
+        (EACH, [WAIT], [], ["wait-blocks-batch", "demoted-by-wait"]),
+        (EACH, [wf.CallFlow("H")], [WAIT], ["wait-blocks-batch", "demoted-by-wait"]),
+        (LIST, [SAFE_H], [WAIT], ["wait-blocks-batch", "demoted-by-wait"]),
+        (LIST, [SAFE_H], [wf.CallFlowAsync("Leaf")], []),
+    ],
+)
+def test_batches(trigger, cards, helper, found):
+    assert rules(trigger, cards, helper, traffic=HOOK) == found
+
+
+def test_an_endpoint_that_no_event_hook_calls_has_no_batch():
+    assert rules(API, [ACT], traffic=[wf.Calls("Main", wf.Burst(10))]) == []
+
+
+@pytest.mark.parametrize(
+    ("cards", "helper", "found"),
+    [
+        ([wf.Search(records=1_000, first=200), EACH_H], [ACT], ["capped-search"]),
+        ([wf.Search(records=12_000)], [], ["capped-search"]),
+        ([wf.Search(records=200, first=200), wf.Search(first=1)], [], []),
+        ([wf.Stream(None, "H", records=1_200_000)], [], ["record-limit"]),
+        ([wf.Stream(None, "H", records=100, limit=10)], [], ["record-limit"]),
+        ([wf.Stream(None, "H", limit=10_000_000)], [], ["record-limit"]),
+        ([wf.Stream(None, "H", limit=1_000_000)], [], []),
+        ([wf.Stream(None, "H")], [wf.Stream(None, "Leaf")], ["fan-out"]),
+        ([wf.ForEach("H", 20)], [ACT], ["high-concurrency"]),
+        ([wf.ForEach("H", 19)], [ACT], []),
+        ([wf.ForEach("H", 100)], [wf.Function()], []),
+    ],
+)
+def test_records_and_load(cards, helper, found):
+    assert rules(JOB, cards, helper) == found
+
+
+def test_a_service_can_allow_less_concurrency():
+    jira = [wf.Service("Jira", wf.InFlight(4))]
+    [found] = findings(JOB, [wf.ForEach("H", 5)], [wf.Action(service="Jira")], services=jira)
+    assert found.fix.startswith("Lower the concurrency to 4 or less")
+
+
+def test_a_deep_nest_is_reported_once():
+    [found] = findings(JOB, [EACH_H], [wf.ForEach("Leaf")], [wf.ForEach("Missing")])
+    assert (found.rule, found.flow) == ("fan-out", "Main")
+
+
+@pytest.mark.parametrize(
+    ("cards", "severity", "words"),
+    [
+        ([wf.CallFlowAsync("H")], "error", "always calls itself"),
+        ([wf.If(HALF, [wf.CallFlow("H")])], "note", "Past 250 levels"),
+        ([wf.If(HALF, [wf.CallFlowAsync("H")])], "note", "asynchronously"),
+    ],
+)
+def test_recursion(cards, severity, words):
+    [found] = findings(JOB, [wf.CallFlow("H")], cards)
+    assert (found.rule, found.flow, found.severity) == ("recursion", "H", severity)
+    assert words in found.consequence
+
+
+def test_it_takes_what_simulate_refuses():
+    flows = [
+        wf.Flow("Job", wf.Scheduled(60), [wf.Stream("Nowhere", "H"), wf.CallFlow("Missing")]),
+        wf.Flow("H", wf.Helper(["Item"]), [wf.Close()]),
+        wf.Flow("Job", API, [WAIT]),
+    ]
+    review = wf.review(wf.Scenario(flows))
+    starts = [(flow.name, flow.starts) for flow in review.flows]
+    assert starts == [("Job", "standard"), ("H", None), ("Job (2)", "low-latency")]
+    assert [f.rule for f in review.findings] == ["stream-inputs", "demoted-by-wait"]
+    assert "remove the input 'Item'" in review.findings[0].fix
+
+
+def test_anything_else_is_refused():
+    with pytest.raises(wf.ScenarioError, match="Give it a Scenario"):
+        wf.review("flow.folder")
+
+
+def test_names_stay_text_in_a_notebook():
+    html = wf.review(wf.Scenario([wf.Flow("<i>", API, [wf.Close(name="<u>")])]))._repr_html_()
+    assert "&lt;i&gt;" in html
+    assert "&lt;u&gt;" in html
+    assert '<a href="03-timeouts.ipynb">' in html
+
+
+def test_each_rule_has_a_lesson():
+    assert all((NOTEBOOKS / f"{lesson}.ipynb").exists() for lesson in LESSONS.values())
+
+
+def test_review_stays_a_function_beside_its_package():
+    code = "import workflowsedu.review.graph, workflowsedu as wf; print(wf.review(wf.Scenario()))"
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"0 flows: no findings.\n"
+
+
+@seeded(150)
+@given(scenarios())
+def test_a_card_that_always_demotes_does_so_in_the_run(scenario):
+    history = wf.simulate(scenario).history
+    rows, names = history.executions, [flow.name for flow in scenario.flows]
+    said = [f for f in wf.review(scenario).findings if f.rule.startswith("demoted-by")]
+    for finding in (finding for finding in said if finding.always):
+        mine = rows[rows["flow"] == names.index(finding.helper or finding.flow)]
+        caught = len(finding.position) > 1  # An earlier error in If Error passes it by.
+        passed = mine[mine["status"] == code(Status.SUCCESS)]
+        assert caught or not np.any(passed["final_mode"] == code(Mode.LOW_LATENCY))
+
+    by_cards = [code(reason) for reason in (Demotion.WAIT, Demotion.STREAM, Demotion.CLOSE)]
+    places = {(finding.helper or finding.flow, finding.position) for finding in said}
+    for row in rows[np.isin(rows["demoted_by"], by_cards)]:
+        flow, position, card = history.trace.cards[row["demoted_on"]]
+        # A caller that is demoted with its helper is on a card that demotes nothing itself.
+        if card.demotes:
+            assert (flow, position) in places

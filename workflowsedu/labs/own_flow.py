@@ -1,0 +1,176 @@
+"""Lesson 10: open an export, read its findings, and put one of its flows under load."""
+
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+import workflowsedu as wf
+from workflowsedu.files import DATA
+from workflowsedu.labs.controls import Choice, Control, Slider
+from workflowsedu.labs.lab import Prediction
+from workflowsedu.labs.playground import Playground
+from workflowsedu.labs.widgets.controls import ControlPanel
+from workflowsedu.labs.widgets.frame import Frame, button, grid, note, panel, row
+from workflowsedu.labs.widgets.screen import Drawer, Progress, Screen
+from workflowsedu.labs.widgets.transfer import Upload
+from workflowsedu.model.flow import helpers_of
+from workflowsedu.review.exports.assumptions import GUESSES
+from workflowsedu.review.exports.reading import MOST_MEGABYTES
+from workflowsedu.review.wording import as_html
+from workflowsedu.words import count, listing, quoted
+
+SAMPLES = DATA / "samples"
+MOST_EXECUTIONS = 50_000
+
+_FIRST = "offboarding.flow"
+_AS_WIRED = "As the file suggests"
+_SENDERS = {"Event hook": wf.EventHook, "Inline hook": wf.InlineHook, "Direct calls": wf.Calls}
+_GUESSES = {
+    "list_length": ("Items in a list", (0, 1, 3, 10, 30, 100, 300), ""),
+    "connector_seconds": ("Time of a connector card", (0.1, 0.3, 1, 3, 10), "s"),
+    "wait_seconds": ("A computed wait", (1, 10, 60, 300, 3_600, 86_400), "s"),
+    "branch_odds": ("Chance of an If's first branch", (0, 0.1, 0.5, 0.9, 1), ""),
+    "continue_odds": ("Chance to pass a Continue If", (0, 0.1, 0.5, 0.9, 1), ""),
+    "error_odds": ("Chance of a Return Error If", (0, 0.1, 0.5, 0.9, 1), ""),
+    "stub_seconds": ("Time of a missing helper", (0.1, 1, 10, 60), "s"),
+}
+
+
+class OwnFlow(Frame):
+    """Shows one flow of a sample or an upload, and hands it to `playground` on request."""
+
+    def __init__(self, playground: Playground) -> None:
+        self.playground = playground
+        self._assumed: dict[str | None, wf.Assumption] = {}
+        self._is_endpoint = False
+        self.sample = _dropdown("A sample", sorted(path.name for path in SAMPLES.iterdir()))
+        self.flow = _dropdown("Flow", [])
+        self.upload = Upload(
+            "Open your own export",
+            self.load,
+            accept=".flow,.folder,.flopack,.json",
+            megabytes=MOST_MEGABYTES,
+        )
+        self.problem, self.findings, self.assumptions, self.sent = (widgets.HTML() for _ in "1234")
+        self.controls = ControlPanel(self._controls(), self._run)
+        self.screen = Screen([Drawer("What the file does not say", self.assumptions)])
+        self.send = button("Open in the playground", self._send, button_style="primary")
+        self.sample.observe(self._open_sample, "value")
+        self.flow.observe(self._choose, "value")
+        self.sample.value = _FIRST
+        choices = panel(grid(self.sample, self.flow), row(self.upload), self.problem, self.findings)
+        load = panel(*self.controls.children, row(self.send, self.sent))
+        super().__init__([choices, load, *self.screen.children])
+
+    def load(self, name: str, content: bytes) -> None:
+        """Take up an export. If it cannot be read, say why and keep the last one."""
+        try:
+            self.export = wf.parse_export(content, name)
+        except wf.ScenarioError as error:
+            self.problem.value = note(str(error))
+            return
+        self.problem.value, self._review = "", wf.review(self.export)
+        if name != self.sample.value:
+            self.sample.value = None
+        ranked = sorted(self._review.flows, key=lambda flow: (not flow.starts, not flow.findings))
+        self.flow.value = None
+        self.flow.options = [
+            (f"{flow.name} ({count(len(flow.findings), 'finding')})", flow.name) for flow in ranked
+        ]
+        self.flow.index = 0
+
+    def scenario(self) -> wf.Scenario:
+        """The chosen flow, as the controls stand."""
+        name, settings = self.flow.value, self.controls.settings
+        sender, burst = _SENDERS.get(settings.pop("sender")), settings.pop("burst")
+        traffic = [sender(name, wf.Burst(burst))] if sender and self._is_endpoint else None
+        return self.export.scenario(name, burst=burst, traffic=traffic, **settings)
+
+    def _controls(self) -> list[Control]:
+        def guess(name: str, label: str, values: Any, unit: str) -> Control:
+            slider = Slider(name, label, values, GUESSES[name].default, unit)
+            return replace(slider, needs=lambda _: name in self._assumed)
+
+        senders = (_AS_WIRED, *_SENDERS)
+        return [
+            Slider("burst", "Events, calls or scheduled starts", (1, 2, 5, 10, 20, 50, 100), 10),
+            Choice("sender", "Who calls it", senders, _AS_WIRED, needs=lambda _: self._is_endpoint),
+            *(guess(name, *about) for name, about in _GUESSES.items()),
+        ]
+
+    def _open_sample(self, change: Any) -> None:
+        if change.new is not None:
+            self.load(change.new, (SAMPLES / change.new).read_bytes())
+
+    def _choose(self, change: Any) -> None:
+        if (name := change.new) is None:
+            return
+        self._is_endpoint = isinstance(self.export.entry(name).flow.trigger, wf.ApiEndpoint)
+        assumptions = self.export.assumptions_of(name)
+        self._assumed = {assumption.name: assumption for assumption in assumptions}
+        self.assumptions.value = f"<ul>{''.join(map(_list_item, assumptions))}</ul>"
+        self.findings.value = as_html(self._review.of(helpers_of(self.export.flows, [name])))
+        self.controls.set(self.controls.settings)
+        for widget in self.controls.inputs.values():  # Most flows need few of them.
+            widget.layout.display = "none" if widget.disabled else None
+
+    def _views(self) -> tuple[str, ...]:
+        has_items = self._is_endpoint and self.controls.settings["sender"] == "Event hook"
+        flow = self.export.entry(self.flow.value)
+        has_items |= flow.gets_batches or isinstance(flow.flow.trigger, wf.OktaEvent)
+        return "flow", *["fates"] * (has_items or "list_length" in self._assumed), "timeline"
+
+    def _run(self) -> None:
+        self.sent.value = ""
+        self.screen.show(self._simulate, self._views())
+
+    def _simulate(self, progress: Progress) -> dict[str, wf.Run]:
+        def watch(executions: int) -> None:
+            if executions > MOST_EXECUTIONS:
+                raise wf.ScenarioError(
+                    f"This comes to more than {MOST_EXECUTIONS:,} executions. Send fewer or "
+                    "shorten the lists, or open it in the playground."
+                )
+            progress(executions)
+
+        return {"": wf.simulate(self.scenario(), seed=1, progress=watch)}
+
+    def _send(self) -> None:
+        try:
+            self.playground.open(self.scenario(), self._views())
+        except wf.ScenarioError as error:
+            self.sent.value = note(str(error))
+        else:
+            self.sent.value = '<p role="status">It is now in the playground, further down.</p>'
+
+
+def _dropdown(label: str, options: list[str]) -> Any:
+    return widgets.Dropdown(
+        options=options, value=None, description=label, _dom_classes=["wfe-field"]
+    )
+
+
+def _list_item(assumption: wf.Assumption) -> str:
+    titles = list(dict.fromkeys(quoted(card) for _, card in assumption.cards))
+    where = f" At {listing([*titles[:4], *['others'] * (len(titles) > 4)])}." if titles else ""
+    default = "" if assumption.value is None else f": {assumption.value:g} by default"
+    return f"<li>{escape(f'{assumption.meaning}{default}.{where}')}</li>"
+
+
+def _last_leaver_starts() -> str:
+    run = wf.simulate(wf.read_export(SAMPLES / _FIRST).scenario(), seed=1)
+    minutes = run.history.executions["started"].max() / 60
+    return "At once" if minutes < 1 else f"After about {round(minutes)} minutes"
+
+
+prediction = Prediction(
+    "The first sample suspends a leaver in Slack, waits 5 minutes and tells HR. Ten people leave "
+    "at once. When does the flow start on the last of them?",
+    ("At once", "After about 5 minutes", "After about 45 minutes"),
+    _last_leaver_starts,
+    "The events of a batch run in turn, so the last one waits behind nine waits.",
+)
+playground = Playground()
+lab = OwnFlow(playground)

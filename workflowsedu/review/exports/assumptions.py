@@ -1,0 +1,77 @@
+"""What an export cannot tell, and what we put in its place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from workflowsedu.model import cards
+from workflowsedu.model.facts import FACTS
+from workflowsedu.model.fields import Count, Probability, Seconds, Size
+from workflowsedu.model.part import Check, ScenarioError
+from workflowsedu.model.values import Chance
+from workflowsedu.words import suggestion
+
+
+class Guess(NamedTuple):
+    """A figure that `Export.scenario` takes by name."""
+
+    meaning: str
+    default: float
+    kind: Any
+
+
+CARD_TIMES = ("function_seconds", "connector_seconds", "table_seconds")
+
+GUESSES = {
+    "list_length": Guess("Items in a list, and records that a search matches", 3, Count),
+    "branch_odds": Guess("Chance that an If/Else takes its first branch", 0.5, Probability),
+    "continue_odds": Guess("Chance that a Continue If lets the flow go on", 0.9, Probability),
+    "error_odds": Guess("Chance that a Return Error If ends the flow", 0, Probability),
+    "wait_seconds": Guess("Length of a wait that is computed at run time", 60, Seconds),
+    "concurrency": Guess("Concurrency that is computed at run time", 1, Size),
+    "stub_seconds": Guess("Time of a helper that is not in the file", 1, Seconds),
+    "recursion_rounds": Guess("Executions in a row of a flow that calls itself", 3, Size),
+    **{name: Guess(FACTS[name].meaning, FACTS[name].value, Seconds) for name in CARD_TIMES},
+}
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """Something that the file does not say, and the cards that rest on our guess.
+
+    `Export.scenario` takes another `value` under `name`. One with no name is changed by editing
+    the card, in the playground or with `but`.
+    """
+
+    meaning: str
+    name: str | None = None
+    value: float | None = None
+    cards: tuple[tuple[str, str], ...] = ()
+    """The name of the flow and the title of the card."""
+
+    def __str__(self) -> str:
+        return self.meaning + (f": {self.name}={self.value:g}" if self.name else "")
+
+
+def checked(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes to our guesses, each known and in its range."""
+    for name in changes.keys() - GUESSES.keys():
+        raise ScenarioError(f"There is no assumption {name!r}. {suggestion(name, GUESSES)}")
+    return {
+        name: Check(GUESSES[name].kind).apply(value, "Assumption", name)
+        for name, value in changes.items()
+    }
+
+
+def assume(card: cards.Card, name: str, value: float) -> cards.Card:
+    """The card with this value for the guess called `name`."""
+    match name:
+        case "list_length":
+            return card.but(records=value)
+        case "concurrency":
+            return card.but(concurrency=value)
+        case "wait_seconds" if isinstance(card, cards.WaitUntil):
+            return card.but(at=value)
+        case "wait_seconds" | "stub_seconds":
+            return card.but(seconds=value)
+    return card.but(condition=Chance(value))

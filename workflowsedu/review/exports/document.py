@@ -1,0 +1,180 @@
+"""The parts of an export's JSON that we read. Okta publishes no schema, so most are optional."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field, model_validator
+
+_MODEL = ("node", "model")
+_Flag = Annotated[bool, BeforeValidator(bool)]
+_OrEmpty = BeforeValidator(lambda value: value or {})
+
+
+def _at(*path: str, default: Any = None) -> Any:
+    return Field(default, validation_alias=AliasPath(*path))
+
+
+def _is_body(data: object) -> bool:
+    return isinstance(data, dict) and "methods" in data
+
+
+class Port(BaseModel):
+    """An input or output of a card."""
+
+    id: str = ""
+    group: str | None = None
+    key: str = ""
+    index: float | None = _at("metadata", "index")
+    type: Any = _at("value", "type")
+    is_list: _Flag = _at("value", "collection", default=False)
+    data: Any = _at("value", "data")
+    """A constant, a flow's id or a `Body`. On a wired input it is a leftover."""
+    wired: _Flag = _at("value", "proxy", "dynamic", default=False)
+    """Whether the value is computed at run time. `Body` sets it for the targets of its wires."""
+
+    @model_validator(mode="after")
+    def _read_inline_body(self) -> Self:
+        if self.type == "flo" and _is_body(self.data):
+            self.data = Body.model_validate(self.data)
+        return self
+
+    @property
+    def constant(self) -> Any:
+        """What the author typed in, if no wire overrides it."""
+        return None if self.wired else self.data
+
+    @property
+    def number(self) -> float | None:
+        """The constant, if it is a number from 0 up."""
+        return as_number(self.constant)
+
+
+def as_number(value: Any) -> float | None:
+    """A finite number from 0 up, which the designer may store as text; or else None."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number < math.inf else None
+
+
+class Wire(BaseModel):
+    """The far end of a wire."""
+
+    input: str
+
+
+class Policy(BaseModel):
+    """What a card does after an error."""
+
+    type: str | None = None
+    retry: Any = None
+    delay: Any = None
+    flo: Annotated[Any, BeforeValidator(lambda v: Body.model_validate(v) if _is_body(v) else v)] = (
+        None
+    )
+
+
+class Method(BaseModel):
+    """A card, or one of the hidden steps that the designer puts between cards."""
+
+    uuid: str
+    address: str
+    title: str | None = _at("node", "data", "name")
+    inputs: Annotated[dict[str, Port], _OrEmpty] = _at(*_MODEL, "inputs", "data", default={})
+    outputs: Annotated[dict[str, Port], _OrEmpty] = _at(*_MODEL, "outputs", "data", default={})
+    policy: Annotated[Policy, _OrEmpty] = _at(*_MODEL, "policy", "error", default=Policy())
+    webhook: _Flag = _at(*_MODEL, "webhook", default=False)
+    batched: _Flag = _at(*_MODEL, "webhookList", default=False)
+    monitor: _Flag = _at(*_MODEL, "monitor", default=False)
+    pins: Annotated[dict[str, dict[str, list[Wire]]], _OrEmpty] = {}
+    branches: Annotated[dict[str, bool], _OrEmpty] = {}
+
+    @cached_property
+    def kind(self) -> str:
+        """The address without its version: `list:each`, or for a connector `@okta:readUser`."""
+        match self.address.split(":"):
+            case ["root", "kernel", module, _, operation]:
+                return f"{module}:{operation}"
+            case ["root", "channels", _, connector, _, operation]:
+                return f"@{connector}:{operation}"
+        return "unknown:"
+
+    @property
+    def module(self) -> str:
+        """The first half of `kind`."""
+        return self.kind.partition(":")[0]
+
+    @property
+    def operation(self) -> str:
+        """The second half of `kind`."""
+        return self.kind.partition(":")[2]
+
+    def input(self, *keys: str) -> Port:
+        """The first input with one of these keys, or else an empty one."""
+        return next((port for port in self.inputs.values() if port.key in keys), _EMPTY)
+
+    @property
+    def stream_input(self) -> Port | None:
+        """The input that names the helper, if this is a streaming card."""
+        ports = [p for p in self.inputs.values() if p.type == "flo" and p.group == "Streaming"]
+        return min(ports, key=lambda p: p.key not in ("Flow", "processing_flow"), default=None)
+
+    @property
+    def bodies(self) -> list["Body"]:
+        """The lists of cards that are stored inside this one, in order, with any handler last."""
+        ports = [port for port in self.inputs.values() if isinstance(port.data, Body)]
+        ports.sort(key=lambda port: (port.group == "else", port.index or 0))
+        return [*(port.data for port in ports), *filter(None, [self.handler])]
+
+    @property
+    def handler(self) -> "Body | None":
+        """The cards that run after an error, if this is an If Error card."""
+        return self.policy.flo if isinstance(self.policy.flo, Body) else None
+
+
+class Body(BaseModel):
+    """The cards of a flow or of a container, in no useful order."""
+
+    methods: list[Method]
+    orderings: Annotated[dict[str, tuple[str, str]], _OrEmpty] = {}
+    scheduled: _Flag = False
+    cron: Annotated[dict[str, Any], _OrEmpty] = {}
+
+    @model_validator(mode="after")
+    def _mark_wired_inputs(self) -> Self:
+        for method in self.methods:
+            for output in method.pins:
+                for _, port in self.targets(method, output):
+                    port.wired = True
+        return self
+
+    @cached_property
+    def by_uuid(self) -> dict[str, Method]:
+        """Each card under its uuid, which is unique only here."""
+        return {method.uuid: method for method in self.methods}
+
+    def targets(self, source: Method, output: str) -> Iterator[tuple[Method, Port]]:
+        """The inputs that an output is wired to."""
+        for uuid, wires in source.pins.get(output, {}).items():
+            if target := self.by_uuid.get(uuid):
+                ids = (wire.input for wire in wires)
+                yield from ((target, target.inputs[each]) for each in ids if each in target.inputs)
+
+
+class Flo(BaseModel):
+    """A flow. A stub, which is called but was not exported, has no `data`."""
+
+    name: str | None = None
+    data: Body | None = None
+
+
+class Document(BaseModel):
+    """A whole export. Its connections, folders and tables are not read."""
+
+    flos: dict[str, Flo] = Field(validation_alias=AliasPath("data", "flos"))
+
+
+_EMPTY = Port()

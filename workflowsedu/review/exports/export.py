@@ -1,0 +1,155 @@
+"""What is kept of an export: its flows, and what we had to assume."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from workflowsedu.model.cards import Position
+from workflowsedu.model.flow import Flow, helpers_of
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.platform import Platform
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.traffic import Traffic
+from workflowsedu.model.triggers import Helper
+from workflowsedu.review.exports import staging
+from workflowsedu.review.exports.assumptions import CARD_TIMES, GUESSES, Assumption, checked
+from workflowsedu.review.graph import call_graph, cycles
+from workflowsedu.words import count, listing, quoted, shortened, suggestion
+
+
+@dataclass(frozen=True)
+class UnknownCard:
+    """A card that we do not know. It stays in its place as a `Function`."""
+
+    flow: str
+    card: str
+    kind: str
+
+    def __str__(self) -> str:
+        return f"{quoted(self.card)} ({self.kind}) in {quoted(self.flow)}"
+
+
+@dataclass(frozen=True)
+class ExportedFlow:
+    """A flow of our model, with what the file says beyond it."""
+
+    id: str | None
+    """None for the one flow that we add, to stand for helpers that the file does not name."""
+    flow: Flow
+    trigger: str
+    """The kind, such as "api_endpoint", "okta_event", "helper", "stub" or "none"."""
+    cards: int = 0
+    """How many the designer shows, the trigger included."""
+    helpers: tuple[str, ...] = ()
+    """The ids of the flows that it runs."""
+    gets_batches: bool = False
+    """Whether the wires show that one execution gets a whole delivery of events."""
+    takes_one: str | None = None
+    """The card that takes one event of that delivery, if no loop walks it."""
+    guesses: tuple[tuple[Position, str], ...] = ()
+    doubts: tuple[tuple[str, str], ...] = ()
+    unknown: tuple[UnknownCard, ...] = ()
+
+
+@dataclass(frozen=True)
+class Export:
+    """The flows of a .flow, .folder or .flopack file."""
+
+    name: str
+    entries: tuple[ExportedFlow, ...] = field(repr=False)
+
+    @property
+    def flows(self) -> tuple[Flow, ...]:
+        """Every flow, under a name of its own, with our default guesses in its cards."""
+        return tuple(entry.flow for entry in self.entries)
+
+    @property
+    def unknown_cards(self) -> tuple[UnknownCard, ...]:
+        """The cards that we do not know."""
+        return tuple(card for entry in self.entries for card in entry.unknown)
+
+    @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        """Everything that the file does not say and a simulation needs."""
+        return _assumptions(self.entries)
+
+    def assumptions_of(self, flow: str) -> tuple[Assumption, ...]:
+        """The assumptions of one flow and its helpers."""
+        return _assumptions(self._with_helpers(flow))
+
+    def entry(self, flow: str | None = None) -> ExportedFlow:
+        """The flow with this name or id; or else the only one that has a trigger."""
+        if flow is None:
+            started = [each for each in self.entries if not isinstance(each.flow.trigger, Helper)]
+            if len(choices := started or self.entries) == 1:
+                return choices[0]
+            names = [each.flow.name for each in choices]
+            raise ScenarioError(f"Say which flow of {self.name} to run. {suggestion('', names)}")
+        if not isinstance(flow, str) or flow not in self._index:
+            cure = suggestion(flow, (each.name for each in self.flows))
+            raise ScenarioError(f"{self.name} has no flow {shortened(repr(flow), 80)}. {cure}")
+        return self._index[flow]
+
+    def scenario(
+        self,
+        flow: str | None = None,
+        *,
+        burst: int = 10,
+        traffic: Sequence[Traffic] | None = None,
+        platform: Platform | None = None,
+        **assumptions: Any,
+    ) -> Scenario:
+        """One flow with its helpers and services, ready to simulate.
+
+        It gets `burst` events, calls or scheduled starts, unless `traffic` is given. Any named
+        assumption can be changed, as in `list_length=500`.
+        """
+        changes = checked(assumptions)
+        main, *_ = entries = self._with_helpers(flow)
+        flows = [staging.with_guesses(each.flow, each.guesses, changes) for each in entries]
+        flows = staging.runnable(
+            flows, changes.get("recursion_rounds", GUESSES["recursion_rounds"].default)
+        )
+        if traffic is None:
+            traffic = [staging.traffic_for(main.flow, burst, main.gets_batches)]
+        scenario = Scenario(flows, staging.services_of(flows), traffic, platform or Platform())
+        times = {name: changes[name] for name in CARD_TIMES if name in changes}
+        return scenario.but(platform=scenario.platform.but(**times))
+
+    @cached_property
+    def _index(self) -> Mapping[str, ExportedFlow]:
+        by_id = {entry.id: entry for entry in self.entries if entry.id is not None}
+        return by_id | {entry.flow.name: entry for entry in self.entries}
+
+    def _with_helpers(self, flow: str | None) -> list[ExportedFlow]:
+        main = self.entry(flow)
+        below = helpers_of(self.flows, [main.flow.name]) - {main.flow.name}
+        return [main, *(entry for entry in self.entries if entry.flow.name in below)]
+
+    def __repr__(self) -> str:
+        names = listing(quoted(flow.name) for flow in self.flows)
+        return f"<Export {self.name}: {count(len(self.entries), 'flow')}, {shortened(names, 400)}>"
+
+
+def _assumptions(entries: Sequence[ExportedFlow]) -> tuple[Assumption, ...]:
+    guessed: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    doubted: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    recursive = cycles(call_graph([entry.flow for entry in entries]))
+    for entry in entries:
+        name, cards = entry.flow.name, dict(entry.flow.walk())
+        if name in recursive:
+            guessed["recursion_rounds"].append((name, cards[recursive[name]].title))
+        for position, guess in entry.guesses:
+            guessed[guess].append((name, cards[position].title))
+        for meaning, card in entry.doubts:
+            doubted[meaning].append((name, card))
+    return (
+        *(
+            Assumption(guess.meaning, name, guess.default, tuple(guessed[name]))
+            for name, guess in GUESSES.items()
+            if name in guessed or name in CARD_TIMES
+        ),
+        *(Assumption(meaning, cards=tuple(cards)) for meaning, cards in doubted.items()),
+    )

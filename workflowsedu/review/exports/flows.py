@@ -1,0 +1,140 @@
+"""Makes an `ExportedFlow` of each flow in a document."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from workflowsedu.model.cards import Function
+from workflowsedu.model.flow import Flow
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
+from workflowsedu.review.exports import wires
+from workflowsedu.review.exports.assumptions import GUESSES
+from workflowsedu.review.exports.document import Body, Document, Method
+from workflowsedu.review.exports.export import ExportedFlow, UnknownCard
+from workflowsedu.review.exports.outline import Outline, every, outline
+from workflowsedu.review.exports.translate import Lists, Translator, cap_of
+from workflowsedu.review.exports.triggers import trigger_of
+from workflowsedu.review.names import tidy, unique
+from workflowsedu.words import quoted
+
+_TRIGGER_DOUBTS = {
+    "none": "A flow with no trigger is started by hand, in the standard queue",
+    "connector_event_unknown": "An event card that is not marked as polling is a webhook",
+    "api_endpoint": "An API Endpoint that does not read data.events is called directly",
+}
+
+
+class Reader:
+    """Reads the flows of one document, which share their helpers and tables."""
+
+    def __init__(self, document: Document) -> None:
+        flos = document.flos
+        names = [tidy(flo.name) or "Unnamed flow" for flo in flos.values()]
+        *names, self._stand_in = unique([*names, "Unknown helper"])
+        self._names = dict(zip(flos, names, strict=True))
+        self._bodies = {key: flo.data for key, flo in flos.items() if flo.data}
+        self._tables: dict[str, str] = {}
+        self._outlines: dict[str, Outline] = {}
+        for key, body in self._bodies.items():
+            with self._naming(key):
+                self._outlines[key] = outline(body)
+        methods = (method for each in self._outlines.values() for method in every(each.steps))
+        self._streamed = {str(port.constant) for m in methods if (port := m.stream_input)}
+        self._triggers = {
+            key: trigger_of(body, self._outlines[key], key in self._streamed)
+            for key, body in self._bodies.items()
+        }
+        self._batches = {key: self._batch(key) for key in self._bodies}
+        self._batch_loops = {id(loop) for uses in self._batches.values() for loop in uses.loops}
+
+    def entries(self) -> tuple[ExportedFlow, ...]:
+        """Each flow, in the file's order."""
+        made = []
+        for key, name in self._names.items():
+            with self._naming(key):
+                made.append(self._entry(key) if key in self._bodies else _stub(key, name))
+        if any(card.calls == self._stand_in for each in made for _, card in each.flow.walk()):
+            made.append(_stub(None, self._stand_in))
+        return tuple(made)
+
+    @contextmanager
+    def _naming(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except ScenarioError as error:
+            raise ScenarioError(f"flow {quoted(self._names[key])}: {error}") from None
+
+    def _batch(self, key: str) -> wires.Uses:
+        start, (_, trigger) = self._outlines[key].start, self._triggers[key]
+        if start and trigger in (ApiEndpoint(), OktaEvent("list")):
+            return wires.uses_of_batch(self._bodies[key], start, self._bodies)
+        return wires.Uses()
+
+    def _table(self, key: Any) -> str:
+        return self._tables.setdefault(str(key), f"Table {len(self._tables) + 1}")
+
+    def _entry(self, key: str) -> ExportedFlow:
+        name, steps, batch = self._names[key], self._outlines[key].steps, self._batches[key]
+        kind, trigger = self._triggers[key]
+        methods, helpers = list(every(steps)), set[str]()
+
+        def helper(reference: Any) -> str:
+            if isinstance(reference, str) and reference in self._names:
+                helpers.add(reference)
+                return self._names[reference]
+            return self._stand_in
+
+        lists = _lists(self._bodies[key], methods, self._batch_loops)
+        translator = Translator(lists, helper, self._table)
+        flow = Flow(name, trigger, translator.cards(steps))
+        gets_batches = bool(batch.loops or batch.take_one)
+        doubts = translator.doubts
+        if kind in _TRIGGER_DOUBTS and not gets_batches:
+            doubts = [(_TRIGGER_DOUBTS[kind], "Trigger"), *doubts]
+        takers = [] if batch.loops else [tidy(m.title) or tidy(m.kind) for m in batch.take_one]
+        return ExportedFlow(
+            key,
+            flow,
+            kind,
+            cards=len(methods) + (kind != "none"),
+            helpers=tuple(sorted(helpers)),
+            gets_batches=gets_batches,
+            takes_one=min(takers, default=None),
+            guesses=tuple(
+                (position, guess)
+                for position, card in flow.walk()
+                for guess in translator.guesses.get(id(card), ())
+            ),
+            doubts=tuple(doubts),
+            unknown=tuple(UnknownCard(name, *each) for each in translator.unknown),
+        )
+
+
+def _stub(key: str | None, name: str) -> ExportedFlow:
+    work = Function("Not in the file", GUESSES["stub_seconds"].default)
+    return ExportedFlow(
+        key, Flow(name, Helper(), [work]), "stub", guesses=(((0,), "stub_seconds"),)
+    )
+
+
+def _lists(body: Body, methods: list[Method], batch_loops: set[int]) -> Lists:
+    """In the model, a loop with no list of its own walks the latest search, or else the batch."""
+    walkers = dict(_capped_searches(body))
+    places = {id(method): place for place, method in enumerate(methods)}
+    last_batch_loop = max((places[key] for key in places.keys() & batch_loops), default=-1)
+    searches = [id(method) for method in methods[last_batch_loop + 1 :] if id(method) in walkers]
+    paired = set(batch_loops)
+    for search, end in zip(searches, [*map(places.get, searches[1:]), None], strict=False):
+        if loops := [id(m) for m in methods[places[search] : end] if id(m) in walkers[search]]:
+            paired |= {search, loops[-1]}
+    return Lists(set(searches), paired)
+
+
+def _capped_searches(body: Body) -> Iterator[tuple[int, set[int]]]:
+    """Each search that stops at a fixed number, with the loops that walk its records."""
+    for method in body.methods:
+        if cap_of(method) and (loops := wires.uses_of_result(body, method).loops):
+            yield id(method), set(map(id, loops))
+        for inner in method.bodies:
+            yield from _capped_searches(inner)

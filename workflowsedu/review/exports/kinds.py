@@ -1,0 +1,58 @@
+"""What the addresses of Okta's cards mean."""
+
+import re
+
+CALLS = {"control:spawn", "control:run"}
+"""Call Flow, which waits despite its address, and Call Flow Async."""
+
+LOOPS = {
+    "list:each",
+    "list:asyncEach",
+    "list:map",
+    "list:filter",
+    "list:reduce",
+    "object:map",
+    "control:times",
+}
+
+TAKE_ONE = {"list:at", "list:shift", "list:pop", "list:sample", "list:collapse"}
+"""Cards that make one item of a list."""
+
+_FUNCTION_MODULES = {
+    *("boolean", "crypto", "date", "json", "jwt", "list", "math", "object", "string", "url"),
+    *("xml", "@filefunctions"),
+}
+_FUNCTIONS = {"control:let", "control:assignIf", "control:lookup"}
+
+_READS = re.compile(r"(read|get|search|list|find|check|build|export)(?![a-z])")
+
+# The start of a connector's name, and its service. Most are presets, with published limits.
+_SERVICES = {
+    "okta": "Okta",
+    "slack": "Slack",
+    "office365admin": "Microsoft Graph",
+    "azuread": "Microsoft Graph",
+    "googledirectory": "Google",
+    "salesforce": "Salesforce",
+    "github": "GitHub",
+    "jira": "Jira",
+    "zendesk": "Zendesk",
+    "http": "API Connector",
+}
+
+
+def is_function(module: str, operation: str) -> bool:
+    """Whether the card only computes a value."""
+    return module in _FUNCTION_MODULES or f"{module}:{operation}" in _FUNCTIONS
+
+
+def only_reads(operation: str) -> bool:
+    """Whether a connector's operation, such as `readUser`, changes nothing, going by its name."""
+    return bool(_READS.match(operation))
+
+
+def service_of(module: str) -> str:
+    """The service behind a connector, whose name may have a suffix, as in `salesforce2_29`."""
+    name = module.removeprefix("@").partition("_")[0]
+    known = (service for start, service in _SERVICES.items() if name.startswith(start))
+    return next(known, name.capitalize() or "Connector")

@@ -1,0 +1,65 @@
+"""From a file to an `Export`, or to a message that says why it is not one."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from workflowsedu.files import StrPath
+from workflowsedu.model.part import ScenarioError
+from workflowsedu.review.exports.document import Document
+from workflowsedu.review.exports.export import Export
+from workflowsedu.review.exports.flows import Reader
+from workflowsedu.review.names import tidy
+
+MOST_MEGABYTES = 20
+
+_CURE = "In Okta Workflows, export the flow or its folder, and give that file."
+
+
+def read_export(path: StrPath) -> Export:
+    """Read a .flow, .folder or .flopack file that Okta Workflows exported."""
+    with Path(path).open("rb") as file:
+        return parse_export(file.read(MOST_MEGABYTES * 10**6 + 1), str(path))
+
+
+def parse_export(content: bytes, name: str = "The export") -> Export:
+    """Read the content of the file called `name`, such as an upload."""
+    try:
+        return Export(name, Reader(_document(bytes(content))).entries())
+    except RecursionError:
+        raise ScenarioError(f"{name}: it is nested too deeply to be an export. {_CURE}") from None
+    except ScenarioError as error:
+        raise ScenarioError(f"{name}: {error}") from None
+
+
+def _document(content: bytes) -> Document:
+    data = _json(content)
+    if not isinstance(data, dict) or data.get("type") != "flopack":
+        raise ScenarioError(f'it is JSON, but not an export: its "type" is not "flopack". {_CURE}')
+    if not str(data.get("version", "1.")).startswith("1."):
+        raise ScenarioError("its format is not version 1, the only one that we can read.")
+    try:
+        document = Document.model_validate(data)
+    except ValidationError as error:  # Its own text would quote the file's values.
+        first = error.errors()[0]
+        place = tidy(".".join(map(str, first["loc"])))
+        wrong = "is missing" if first["type"] == "missing" else "is of the wrong type"
+        raise ScenarioError(f"it is damaged: {place} {wrong}. Export it again.") from None
+    if not document.flos:
+        raise ScenarioError(f"it holds no flows. {_CURE}")
+    return document
+
+
+def _json(content: bytes) -> Any:
+    if len(content) > MOST_MEGABYTES * 10**6:
+        raise ScenarioError(
+            f"it is larger than the limit of {MOST_MEGABYTES} MB. Export a smaller folder."
+        )
+    if content.startswith(b"PK"):
+        raise ScenarioError("it is a zip archive. Unpack it, and give the export that is inside.")
+    try:
+        return json.loads(content)
+    except ValueError as error:
+        raise ScenarioError(f"it is cut short, or is not JSON ({error}). {_CURE}") from None

@@ -1,0 +1,44 @@
+"""Which trigger a flow of an export has."""
+
+from workflowsedu.model import triggers
+from workflowsedu.review.exports.document import Body, Method, Port
+from workflowsedu.review.exports.outline import Outline
+from workflowsedu.review.exports.schedule import period
+from workflowsedu.review.names import tidy
+
+
+def trigger_of(body: Body, outline: Outline, streamed: bool) -> tuple[str, triggers.Trigger]:
+    """The kind's name in reports, and the model's trigger. `streamed`: a stream calls the flow."""
+    start = outline.start
+    match start and start.kind:
+        case "http:accept":
+            return "api_endpoint", triggers.ApiEndpoint()
+        case "http:delegated":
+            return "delegated", triggers.Delegated()
+        case "control:callable" if body.scheduled:
+            return "scheduled", triggers.Scheduled(period(body.cron))
+        case "control:callable" if start:
+            built_in = any(port.group == "auth" for port in start.inputs.values())
+            helper = triggers.Helper(_inputs(start) if streamed else None)
+            return "connector_builder" if built_in else "helper", helper
+    if start is None or start.kind == "control:noop":
+        return "none", triggers.Scheduled()  # Run by hand, it starts in the standard queue.
+    if start.webhook and start.module.startswith("@okta"):
+        as_list = start.batched and not outline.each_record
+        return "okta_event", triggers.OktaEvent("list" if as_list else "each")
+    if start.webhook:
+        return "third_party_webhook", triggers.Webhook()
+    if start.monitor or body.scheduled:
+        return "polling_monitor", triggers.Polling(period(body.cron) or triggers.Polling.every)
+    return "connector_event_unknown", triggers.Webhook()
+
+
+def _inputs(start: Method) -> dict[str, str]:
+    declared = (port for port in start.inputs.values() if port.group != "context")
+    return {tidy(port.key) or "unnamed": _type(port) for port in declared}
+
+
+def _type(port: Port) -> str:
+    if port.is_list:
+        return "list"
+    return "object" if port.type == "object" or isinstance(port.type, dict) else "other"

@@ -1,0 +1,133 @@
+"""Follows a list along the wires, to learn whether a loop walks it or a card takes one item."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from workflowsedu.review.exports import kinds
+from workflowsedu.review.exports.document import Body, Method, Port
+from workflowsedu.review.exports.outline import start_of
+
+Path = tuple[str, ...]
+
+_EVENTS = ("data", "events")
+"""Where an event hook's request holds its batch."""
+
+
+@dataclass
+class Uses:
+    """What is done with a list."""
+
+    loops: list[Method] = field(default_factory=list)
+    take_one: list[Method] = field(default_factory=list)
+
+
+class _Lead(NamedTuple):
+    """An output to follow. The list is at `rest` inside its value, or is the value."""
+
+    body: Body
+    method: Method
+    output: str
+    rest: Path
+
+
+def uses_of_batch(body: Body, start: Method, flows: Mapping[str, Body]) -> Uses:
+    """What a flow and the helpers that it calls do with the events of one delivery."""
+    tracer = _Tracer(flows)
+    for output, port in start.outputs.items():
+        if start.batched:
+            tracer.follow(body, start, output, () if port.is_list else None)
+        else:
+            tracer.descend(body, start, output, _EVENTS, () if port.key == "body" else _path(port))
+    return tracer.finish()
+
+
+def uses_of_result(body: Body, search: Method) -> Uses:
+    """What is done with a search's records in its own flow."""
+    tracer = _Tracer({})
+    tracer.follow_lists(body, search)
+    return tracer.finish()
+
+
+def _path(port: Port) -> Path:
+    return tuple(port.key.split("."))
+
+
+class _Tracer:
+    def __init__(self, flows: Mapping[str, Body]) -> None:
+        self._flows, self._uses = flows, Uses()
+        self._leads: list[_Lead] = []
+        self._seen: set[tuple[int, str, Path]] = set()
+
+    def follow(self, body: Body, method: Method, output: str, rest: Path | None) -> None:
+        if rest is not None and (key := (id(method), output, rest)) not in self._seen:
+            self._seen.add(key)
+            self._leads.append(_Lead(body, method, output, rest))
+
+    def follow_lists(self, body: Body, method: Method) -> None:
+        for output, port in method.outputs.items():
+            self.follow(body, method, output, () if port.is_list else None)
+
+    def descend(self, body: Body, method: Method, output: str, rest: Path, path: Path) -> None:
+        """Follow an output that holds what is at `path` in the value."""
+        if path == rest[: len(path)]:
+            self.follow(body, method, output, rest[len(path) :])
+        elif path[: len(rest)] == rest and path[len(rest)].isdigit():
+            users = (target for target, _ in body.targets(method, output))
+            self._uses.take_one += users if method.kind == "object:expand" else [method]
+
+    def finish(self) -> Uses:
+        while self._leads:
+            body, source, output, rest = self._leads.pop()
+            for method, port in body.targets(source, output):
+                self._enter(body, method, port, rest)
+        return self._uses
+
+    def _enter(self, body: Body, method: Method, port: Port, rest: Path) -> None:
+        for inner in self._bodies(method):
+            if start := start_of(inner):
+                self._follow_key(inner, start, port.key, rest)
+        if method.kind == "control:let":
+            self._follow_key(body, method, port.key, rest)
+        for output, path in _parts(method):
+            self.descend(body, method, output, rest, path)
+        if not rest and method.module == "list" and port.is_list:
+            self._use_list(body, method, port)
+
+    def _bodies(self, method: Method) -> list[Body]:
+        """The bodies that get the card's inputs under the same keys."""
+        helper = method.input("flo").constant
+        if method.kind in kinds.CALLS and isinstance(helper, str) and helper in self._flows:
+            return [self._flows[helper]]
+        return method.bodies
+
+    def _follow_key(self, body: Body, method: Method, key: str, rest: Path) -> None:
+        for output, port in method.outputs.items():
+            self.follow(body, method, output, rest if port.key == key else None)
+
+    def _use_list(self, body: Body, method: Method, port: Port) -> None:
+        if method.kind in kinds.LOOPS:
+            if port.key != "list":
+                return
+            self._uses.loops.append(method)
+        elif method.kind in kinds.TAKE_ONE:
+            # A computed index, or a remainder that is passed on, is a loop made by hand.
+            remainder = any(p.is_list and method.pins.get(o) for o, p in method.outputs.items())
+            if not (remainder or method.input("index").wired):
+                self._uses.take_one.append(method)
+        self.follow_lists(body, method)
+
+
+def _parts(method: Method) -> Iterator[tuple[str, Path]]:
+    """The outputs that hold a part of the card's input, each with the path to that part."""
+    keys = {port.group: port.data for port in method.outputs.values() if port.key == "key"}
+    for output, port in method.outputs.items():
+        match method.kind, keys.get(port.group):
+            case "json:parse" | "json:stringify", _:
+                yield output, ()
+            case "object:pick", _:
+                yield output, _path(port)
+            case "object:get", _:
+                yield output, tuple(str(method.input("path").constant).split("."))
+            case "object:expand", list(path) if port.key == "value":
+                yield output, tuple(map(str, path))

@@ -1,0 +1,64 @@
+"""What a rule reports."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
+
+from workflowsedu.model.cards import Position
+from workflowsedu.words import quoted
+
+Severity = Literal["error", "warning", "note"]
+"""An error loses work in ordinary use, a warning may or slows it, and a note is worth knowing."""
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+LESSONS = {
+    "first-event-only": "04-batches",
+    "wait-blocks-batch": "04-batches",
+    "failure-drops-batch": "04-batches",
+    "stream-inputs": "07-streaming",
+    "capped-search": "07-streaming",
+    "record-limit": "07-streaming",
+    "high-concurrency": "06-rate-limits",
+    "demoted-by-wait": "02-low-latency",
+    "demoted-by-stream": "02-low-latency",
+    "demoted-by-close": "03-timeouts",
+    "fan-out": "09-helpers",
+    "recursion": "08-pagination",
+}
+"""Each rule with the notebook that explains it. Within a severity, findings rank in this order."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that `flow` will do in production. The card is in `flow`, or else in `helper`."""
+
+    rule: str
+    severity: Severity
+    flow: str
+    card: str
+    consequence: str
+    fix: str
+    helper: str | None = None
+    position: Position | None = None
+    always: bool | None = None
+    """Of a demotion: whether every execution that does not fail meets it."""
+
+    @property
+    def lesson(self) -> str:
+        """The name of the notebook that explains it."""
+        return LESSONS[self.rule]
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Sorts the gravest first."""
+        return SEVERITIES.index(self.severity), list(LESSONS).index(self.rule)
+
+    @property
+    def place(self) -> str:
+        """The card, for a reader."""
+        return quoted(self.card) + (f" in {quoted(self.helper)}" if self.helper else "")
+
+    def as_data(self) -> dict[str, Any]:
+        """For JSON."""
+        fields = {name: value for name, value in asdict(self).items() if name != "position"}
+        return fields | {"lesson": self.lesson}

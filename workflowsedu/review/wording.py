@@ -1,0 +1,80 @@
+"""A review as text and as HTML."""
+
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+from workflowsedu.review.finding import SEVERITIES, Finding
+from workflowsedu.words import count, listing, quoted
+
+if TYPE_CHECKING:
+    from workflowsedu.review.report import FlowReview, Review
+
+_COLOURS = {
+    "error": "var(--jp-error-color1, #d32f2f)",
+    "warning": "var(--jp-warn-color1, #f57c00)",
+    "note": "var(--jp-border-color1, #bdbdbd)",
+}
+_UNKNOWN = "Unknown card, kept as a plain step: "
+
+
+def as_text(review: "Review") -> str:
+    """For a terminal."""
+    lines = [_summary(review)]
+    for flow in _worth_showing(review):
+        lines += ["", _heading(flow)]
+        for finding in flow.findings:
+            lines.append(f"  {finding.severity}: {finding.rule}, at {finding.place}")
+            for text in (finding.consequence, f"Fix: {finding.fix} See lesson {finding.lesson}."):
+                indent = " " * 4
+                lines.append(
+                    fill(
+                        text,
+                        88,
+                        initial_indent=indent,
+                        subsequent_indent=indent,
+                        break_on_hyphens=False,
+                    )
+                )
+    if review.unknown_cards:
+        lines += ["", *(f"{_UNKNOWN}{card}" for card in review.unknown_cards)]
+    return "\n".join(lines)
+
+
+def as_html(review: "Review") -> str:
+    """For a notebook. Lessons are linked as files beside it."""
+    parts = [f"<p><b>{_summary(review)}</b></p>"]
+    for flow in _worth_showing(review):
+        parts += [f"<p>{escape(_heading(flow))}</p>", *map(_box, flow.findings)]
+    parts += [f"<p>{_UNKNOWN}{escape(str(card))}</p>" for card in review.unknown_cards]
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _box(finding: Finding) -> str:
+    colour = _COLOURS[finding.severity]
+    style = f"margin: 6px 0 10px; padding-left: 10px; border-left: 4px solid {colour}"
+    return (
+        f'<div style="{style}"><b>{finding.severity.capitalize()}: {finding.rule}</b>, at '
+        f"{escape(finding.place)}<br>{escape(finding.consequence)}<br>"
+        f'<b>Fix:</b> {escape(finding.fix)} See <a href="{finding.lesson}.ipynb">lesson '
+        f"{finding.lesson}</a>.</div>"
+    )
+
+
+def _summary(review: "Review") -> str:
+    found = Counter(finding.severity for finding in review.findings)
+    counts = listing(count(found[name], name) for name in SEVERITIES if found[name])
+    return f"{count(len(review.flows), 'flow')}: {counts or 'no findings'}."
+
+
+def _worth_showing(review: "Review") -> Iterator["FlowReview"]:
+    """Flows with findings, the gravest first; then the others that have a queue of their own."""
+    yield from sorted((f for f in review.flows if f.findings), key=lambda f: f.findings[0].rank)
+    yield from (flow for flow in review.flows if flow.starts and not flow.findings)
+
+
+def _heading(flow: "FlowReview") -> str:
+    queue = f"starts in the {flow.starts} queue" if flow.starts else "is a helper flow"
+    return f"{quoted(flow.name)} {queue}." + " No findings." * (not flow.findings)
