@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -45,3 +47,9 @@ def test_an_unknown_table_names_the_nearest():
 def test_a_run_can_be_sent_to_another_process():
     run = simulate(endpoint(wf.Action()), events(3))
     assert pickle.loads(pickle.dumps(run)).fates() == {"done": 1, "skipped": 2}
+
+
+def test_without_pandas_a_table_says_where_to_get_one():
+    code = "import sys; sys.modules['pandas'] = None; import workflowsedu.results.tables"
+    failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "Tables need pandas, which a browser-only site lacks." in failed.stderr

@@ -67,17 +67,17 @@ class Sweep:
     @property
     def table(self) -> "pd.DataFrame":
         """One row for each point and measure: the settings, `measure`, `mean`, `low`, `high`."""
-        import pandas as pd
+        from workflowsedu.results.tables import from_rows
 
         rows = [estimate._asdict() for estimate in self.estimates()]
-        return pd.DataFrame([row.pop("settings") | row for row in rows])
+        return from_rows([row.pop("settings") | row for row in rows])
 
     @property
     def runs(self) -> "pd.DataFrame":
         """One row for each run: the settings, `seed` and a column for each measure."""
-        import pandas as pd
+        from workflowsedu.results.tables import from_rows
 
-        return pd.DataFrame(
+        return from_rows(
             [
                 settings | {"seed": seed} | measured
                 for settings, runs in zip(self.points, self.results, strict=True)

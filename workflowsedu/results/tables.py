@@ -4,13 +4,25 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from workflowsedu.engine.trace import NONE
 from workflowsedu.model.terms import Demotion, Fate, Mode, Reply, Start, State, Status
 from workflowsedu.model.traffic import HOOK_KINDS, InlineHook
 from workflowsedu.results.history import History, code
+
+try:
+    import pandas as pd
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "Tables need pandas, which a browser-only site lacks. Run the course on Binder or on "
+        "your own machine."
+    ) from error
+
+
+def from_rows(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """A table of these rows."""
+    return pd.DataFrame(rows)
 
 
 def _words(terms: Iterable[object], codes: NDArray[Any]) -> Any:
