@@ -1,6 +1,7 @@
 """The docs are current, their links lead somewhere, and their examples run."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,13 @@ def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
 def test_links_within_the_project_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", read(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/0*.ipynb")), ids=lambda p: p.stem)
+def test_the_workshops_answers_are_the_lessons(notebook):
+    name = re.search(r"lessons import (\w+)", read(notebook))[1]
+    lesson = import_module(f"workflowsedu.labs.lessons.{name}")
+    settings = lesson.challenge.describe(lesson.challenge.answer).items()
+    answer = "; ".join(f"{label}: {text}" for label, text in settings)
+    row = f"| {notebook.stem} | {lesson.prediction.outcome()} | {answer} |"
+    assert row in read(ROOT / "docs" / "workshop.md")

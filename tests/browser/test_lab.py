@@ -22,6 +22,7 @@ def test_a_learner_predicts_plays_and_solves_the_challenge(visit, jupyter):
 
     lab.get_by_label("Ignore Errors").check()
     expect(lab.locator(".wfe-note")).to_contain_text("Tick For Each as well.")
+    expect(lab.locator(".wfe-stale .wfe-player")).to_have_count(1)
     lab.get_by_label("For Each", exact=True).check()
     expect(lab.locator(".wfe-note")).to_have_count(0)
     expect(chart).to_contain_text("10 done twice")

@@ -135,3 +135,15 @@ def test_many_sentences_of_one_kind_are_cut_short():
     flows = [endpoint(wf.Close(), name=f"Flow {n}") for n in range(8)]
     sentences = told(*flows, *(calls(flow=flow.name) for flow in flows))
     assert (len(sentences), sentences[-1]) == (7, "The run's tables hold 3 more of this kind.")
+
+
+def test_lineage_is_told_where_the_caller_is_not_the_root():
+    flows = [
+        wf.Flow("A", wf.Delegated(), [wf.CallFlow("B")]),
+        wf.Flow("B", wf.Helper(), [wf.CallFlow("C")]),
+        wf.Flow("C", wf.Helper()),
+    ]
+    run = wf.simulate(wf.Scenario(flows, traffic=[wf.Calls("A", wf.Burst(1))]))
+    assert run.explain().splitlines()[-1] == (
+        "The Caller of “C” names only “B”. The execution log also names the root, “A”."
+    )

@@ -7,13 +7,15 @@ from operator import itemgetter
 import numpy as np
 
 from workflowsedu.engine.trace import NONE, Happening
-from workflowsedu.model.terms import Demotion, Fate, Reply, Start, State, Status
+from workflowsedu.model.terms import Demotion, Fate, Mode, Reply, Start, State, Status
 from workflowsedu.model.traffic import HOOK_KINDS, BrokenConnection, Calls, Deactivate, InlineHook
-from workflowsedu.results.explain import DEMOTED_BECAUSE
+from workflowsedu.results.explain.delays import DEMOTED_BECAUSE
+from workflowsedu.results.explain.fates import wrong_downstream
 from workflowsedu.results.history import History, Table, code
-from workflowsedu.words import count, duration, quoted
+from workflowsedu.words import count, duration, listing, quoted
 
-_MOST_OF_A_KIND, _MOST_AT_ONCE = 12, 2
+_MOST_OF_A_KIND, _MOST_AT_ONCE, _MOST_SPANS_FOR_LULLS = 12, 2, 20_000
+_IDLE = {State.BACKING_OFF: "waiting to try again", State.WAITING: "at a card that waits"}
 
 _Moments = Iterator[tuple[float, str]]
 
@@ -29,16 +31,26 @@ _NOTES = {
 
 def captions(history: History) -> list[tuple[float, str]]:
     """Times with their captions. At one instant, the most telling things are said."""
-    tellers = (_incidents, _senders, _misses, _refusals, _demotions, _lines, _starts, _end)
+    tellers = (
+        _incidents,
+        _senders,
+        _misses,
+        _refusals,
+        _demotions,
+        _lulls,
+        _lines,
+        _pages,
+        _starts,
+    )
     moments = sorted((moment for tell in tellers for moment in tell(history)), key=itemgetter(0))
-    return [
-        (
-            time,
-            f"{duration(time)}: "
-            + " ".join([*dict.fromkeys(text for _, text in said)][:_MOST_AT_ONCE]),
-        )
-        for time, said in groupby(moments, itemgetter(0))
+    told = {0.0: ["Nothing has reached your flows yet."]}
+    for time, said in groupby(moments, itemgetter(0)):
+        told[time] = [*dict.fromkeys(text for _, text in said)][:_MOST_AT_ONCE]
+    cut_off = (history.executions["status"] == code(Status.IN_PROGRESS)).any()
+    told[history.duration] = [
+        f"{'At the cut-off' if cut_off else 'In the end'}, {_verdict(history)}."
     ]
+    return [(time, f"{duration(time)}: {' '.join(texts)}") for time, texts in told.items()]
 
 
 def _instants(rows: Table, column: str) -> Iterator[tuple[float, np.void, int]]:
@@ -91,7 +103,12 @@ def _senders(history: History) -> _Moments:
         elif n > 1:
             yield time, f"Okta sends {n:,} deliveries at once."
         else:
-            yield time, f"Okta sends {count(row['events'], 'event')} in one delivery."
+            yield (
+                time,
+                f"Okta sends {row['events']:,} events in one delivery."
+                if row["events"] > 1
+                else "Okta sends an event.",
+            )
 
 
 def _misses(history: History) -> _Moments:
@@ -117,26 +134,54 @@ def _demotions(history: History) -> _Moments:
 
 
 def _lines(history: History) -> _Moments:
-    spans = history.spans[history.spans["state"] == code(State.QUEUED)]
-    spans = spans[history.executions["flow"][spans["execution"] - 1] < len(history.scenario.flows)]
-    for time, row, _ in _instants(spans, "start"):
+    for time, row, _ in _instants(history.own_spans(State.QUEUED), "start"):
         yield time, f"Every worker is busy, so execution {row['execution']} stands in line."
 
 
+def _lulls(history: History) -> _Moments:
+    """The long stretches in which executions do nothing but wait."""
+    spans = history.own_spans()
+    if len(spans) > _MOST_SPANS_FOR_LULLS:
+        return
+    changes = np.unique(np.append(spans["start"], spans["end"]))
+    for time in changes[:-1][np.diff(changes) > history.duration / _MOST_OF_A_KIND].tolist():
+        states = spans["state"][(spans["start"] <= time) & (time < spans["end"])]
+        for state, doing in _IDLE.items():
+            if code(State.RUNNING) not in states and (n := int(np.sum(states == code(state)))):
+                yield (
+                    time,
+                    f"Nothing is running: {count(n, 'execution is', 'executions are')} {doing}.",
+                )
+
+
+def _pages(history: History) -> _Moments:
+    for time, row, _ in _instants(history.pages, "time"):
+        card = quoted(history.card_title(row["card"]))
+        records = f"records {row['offset'] + 1:,} to {row['offset'] + row['rows']:,}"
+        yield time, f"{card} fetches {records if row['rows'] else 'an empty page'}."
+
+
 def _starts(history: History) -> _Moments:
-    rows = history.executions
-    own = rows[(rows["flow"] < len(history.scenario.flows)) & ~np.isnan(rows["started"])]
-    for time, row, n in _instants(own, "started"):
+    rows = history.own_executions
+    for time, row, n in _instants(rows[~np.isnan(rows["started"])], "started"):
         flow = quoted(history.flow_name(row["flow"]))
         how = ", with nobody waiting for it" * int(row["start"] == code(Start.ASYNC))
-        yield (
-            time,
-            f"{n:,} executions start."
-            if n > 1
-            else f"Execution {row['id']} of {flow} starts{how}.",
-        )
+        one = f"Execution {row['id']} of {flow} starts{how}."
+        yield time, f"{n:,} executions start." if n > 1 else one
 
 
-def _end(history: History) -> _Moments:
-    unfinished = (history.executions["status"] == code(Status.IN_PROGRESS)).any()
-    yield history.duration, "The run is cut off here." if unfinished else "The run is over."
+def _verdict(history: History) -> str:
+    """The point of the run in a few words, as most pictures open on their last frame."""
+    rows, last = history.own_executions, history.last_requests
+    if wrong := wrong_downstream(history):
+        return f"{count(wrong, 'user is', 'users are')} left in the wrong state"
+    fates = history.items.totals()
+    if fates.keys() <= {Fate.DONE} and (n := int(np.sum(last["outcome"] == code(Reply.TIMEOUT)))):
+        return f"{n:,} of {count(len(last), 'call')} got no answer in time"
+    if history.trace.ledger.history and fates.keys() <= {Fate.DONE}:
+        return "every user is in the right state"
+    if fates:
+        return listing(f"{n:,} {fate}" for fate, n in fates.items())
+    modes = np.bincount(rows["final_mode"], minlength=len(Mode)).tolist()
+    ended = [f"{n:,} ended {mode}" for mode, n in zip(Mode, modes, strict=True) if n]
+    return f"of {count(len(rows), 'execution')}, {listing(ended)}" if ended else "no flow ran"

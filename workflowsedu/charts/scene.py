@@ -105,7 +105,7 @@ class Axis:
     def draw(self, scene: Scene, top: float, bottom: float, *, cursor: bool = True) -> float:
         """Draw the ticks, and the clock's cursor. Returns the y below them."""
         unit, length = time_unit(self.span / 2.5)
-        step = _round_step(self.span / length / max((self.right - self.left) // 70, 2))
+        step = _round_step(self.span / length / max((self.right - self.left) // 56, 2))
         scene.add(Line(self.left, bottom, self.right, bottom))
         for tick in range(int(self.span / length / step + 1e-9) + 1):
             x = self.x(tick * step * length)

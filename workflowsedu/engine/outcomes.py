@@ -49,7 +49,7 @@ UNFINISHED = Outcome(Rank.CUT, Fate.IN_PROGRESS, PENDING.reason)
 
 DONE = Outcome(Rank.DONE, Fate.DONE, "the work was carried out once")
 FANNED_OUT = Outcome(Rank.DONE, Fate.DONE, "the execution that it started succeeded")
-PASSED = Outcome(Rank.PASSED, Fate.DONE, "the execution succeeded, and it has no Action to apply")
+PASSED = Outcome(Rank.PASSED, Fate.DONE, "the execution succeeded")
 FILTERED = Outcome(Rank.FILTERED, Fate.FILTERED, "an If or Continue If card chose not to act")
 
 NO_ACTION = _skipped("the execution succeeded without reaching an Action")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workflowsedu.engine.trace import Rows, Trace
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import State
 from workflowsedu.results.items import Items, items_of
 
 Table = NDArray[np.void]
@@ -48,6 +49,23 @@ class History:
         table = self.trace.spans.array()
         table[:] = table[np.argsort(table["execution"], kind="stable")]
         return table
+
+    @cached_property
+    def is_own(self) -> NDArray[np.bool_]:
+        """For each execution, whether it is of the scenario's own flows, not another tenant's."""
+        return self.executions["flow"] < len(self.scenario.flows)
+
+    @cached_property
+    def own_executions(self) -> Table:
+        """The executions, without those of other tenants."""
+        return self.executions if self.is_own.all() else self.executions[self.is_own]
+
+    def own_spans(self, state: State | None = None) -> Table:
+        """Their spans, or only those in one state."""
+        spans = self.spans if state is None else self.spans[self.spans["state"] == code(state)]
+        return (
+            spans if self.is_own.all() else np.compress(self.is_own[spans["execution"] - 1], spans)
+        )
 
     @cached_property
     def requests(self) -> Table:

@@ -70,6 +70,11 @@ class Items:
     def __len__(self) -> int:
         return len(self.ticket)
 
+    def totals(self) -> dict[Fate, int]:
+        """How many met each fate. Zeros are left out."""
+        counts = np.bincount(self.fate, minlength=len(FATES)).tolist()
+        return {fate: n for fate, n in zip(FATES, counts, strict=True) if n}
+
 
 def items_of(ledger: Ledger) -> Items:
     """Every item with its fate."""

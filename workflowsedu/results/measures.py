@@ -14,13 +14,11 @@ Measure = Callable[[Run], float]
 def standard_measures(run: Run) -> dict[str, float]:
     """Each fate's count, and figures on time, timeouts and refusals."""
     history, fates = run.history, run.fates()
-    own = history.executions["flow"] < len(run.scenario.flows)
-    spans = history.spans
-    queued = spans[(spans["state"] == code(State.QUEUED)) & own[spans["execution"] - 1]]
+    executions, queued = len(history.own_executions), history.own_spans(State.QUEUED)
     return {
         "seconds to finish": run.duration,
-        "executions": int(own.sum()),
-        "mean seconds in line": float(np.sum(queued["end"] - queued["start"]) / max(own.sum(), 1)),
+        "executions": executions,
+        "mean seconds in line": float(np.sum(queued["end"] - queued["start"]) / max(executions, 1)),
         "timeouts": int(np.sum(history.requests["outcome"] == code(Reply.TIMEOUT))),
         "refused calls": int(history.calls["limited"].sum()),
         **{fate.value: fates.get(fate, 0) for fate in Fate},

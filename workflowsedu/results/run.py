@@ -12,7 +12,6 @@ from workflowsedu.model.facts import FACTS, Fact
 from workflowsedu.model.fields import Count
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.terms import Fate
 from workflowsedu.progress import progress_bar
 from workflowsedu.results.explain import explain
 from workflowsedu.results.history import History
@@ -85,8 +84,7 @@ class Run:
 
     def fates(self) -> dict[str, int]:
         """How many events and records met each fate. Zeros are left out."""
-        counts = np.bincount(self.history.items.fate, minlength=len(Fate)).tolist()
-        return {fate.value: n for fate, n in zip(Fate, counts, strict=True) if n}
+        return {fate.value: n for fate, n in self.history.items.totals().items()}
 
     def explain(self) -> Explanation:
         """What happened, to how many, and why."""

@@ -34,7 +34,7 @@ def _waits(history: History) -> _Waits:
         finished = np.nan_to_num(executions["ended"][rows["execution"] - 1], nan=history.duration)
         seconds = np.where(late, finished, rows["ended"]) - rows["sent"]
         return _Waits(seconds, rows["ended"], late, float((rows["deadline"] - rows["sent"]).min()))
-    own = (executions["parent"] == NONE) & (executions["flow"] < len(history.scenario.flows))
+    own = history.is_own & (executions["parent"] == NONE)
     rows = executions[own & ~np.isnan(executions["ended"])]
     return _Waits(rows["ended"] - rows["created"], rows["ended"], np.zeros(len(rows), bool), None)
 
@@ -95,7 +95,9 @@ def _verdict(scene: Scene, waits: _Waits, axis: Axis, bottom: float) -> None:
         passed(waits.known[waits.late], moments), passed(waits.known, moments), strict=True
     )
     texts = [
-        f"{late:,} of {n:,} missed the {deadline} deadline ({late / max(n, 1):.0%})"
+        f"{late:,} of {n:,} missed the {deadline} deadline ({late / n:.0%})"
+        if n
+        else "No call has ended yet"
         for late, n in counts
     ]
     scene.ticker(label, moments.tolist(), texts)

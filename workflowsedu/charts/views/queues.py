@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from workflowsedu.charts.marks import ALWAYS, FOREVER, Box, Icon, Label, Token
-from workflowsedu.charts.scene import TOP, Scene, Stage, stretches, text_width
+from workflowsedu.charts.scene import TOP, Scene, Stage, stretches
 from workflowsedu.charts.views import seating
 from workflowsedu.charts.views.seating import ZONES, Occupant, Snapshot, Zone
 from workflowsedu.engine.trace import NONE
@@ -15,6 +15,8 @@ from workflowsedu.words import count, duration
 
 _MOST_FOLLOWED, _MOST_SPANS = 150, 700
 _PITCH, _LANE, _GAP, _MARGIN = 24, 54, 6, 12
+_BETWEEN_LANES = 16
+"""Room to name the reason for a demotion."""
 _LANES: dict[Mode, tuple[Zone, Zone]] = {
     Mode.LOW_LATENCY: ("fast line", "fast workers"),
     Mode.STANDARD: ("line", "workers"),
@@ -46,7 +48,7 @@ def draw(history: History, stage: Stage) -> Scene:
     executions = history.executions
     followed = len(executions) <= _MOST_FOLLOWED and len(history.spans) <= _MOST_SPANS
     note = "each shape is one execution" if followed else "aggregated: sampled, with exact counts"
-    if followed and len(history.trace.flows) > len(history.scenario.flows):
+    if followed and not history.is_own.all():
         note += "; grey ones are other tenants'"
     scene = Scene(stage, "Queues", note)
     rows = _layout(stage.width)
@@ -63,7 +65,7 @@ def draw(history: History, stage: Stage) -> Scene:
     _sidelines(scene, rows, snapshots)
     _demotions(scene, history, rows["line"])
     scene.add(*_tokens(history, stage, rows, snapshots))
-    scene.height = TOP + 3 * _LANE + 2 * _GAP
+    scene.height = TOP + 3 * _LANE + _BETWEEN_LANES + _GAP
 
     busiest = max(snapshots, key=_crowding)
     waiting = busiest.counts["line"] + busiest.counts["fast line"]
@@ -89,7 +91,9 @@ def _crowding(snapshot: Snapshot) -> int:
 def _layout(width: int) -> dict[Zone, _Row]:
     middle = round(width * 0.55)
     left, right = (int((space - 2 * _MARGIN) // _PITCH) for space in (middle, width - middle))
-    first, second, third = (TOP + lane * (_LANE + _GAP) + 36 for lane in range(3))
+    first = TOP + 36
+    second = first + _LANE + _BETWEEN_LANES
+    third = second + _LANE + _GAP
     head, slot = middle - _MARGIN - 16, middle + _MARGIN + 10
     return {
         "fast line": _Row(head, first, -_PITCH, left),
@@ -170,9 +174,7 @@ def _demotions(scene: Scene, history: History, line: _Row) -> None:
     """Name the reason for a while after each demotion."""
     rows = history.executions[history.executions["demoted_by"] != NONE]
     demotions = dict(sorted(rows[["demoted_at", "demoted_by"]][:: len(rows) // 40 + 1].tolist()))
-    x, y = _MARGIN + 30 + text_width("Standard queue"), line.y - 22
-    if scene.stage.narrow:
-        x, y = _MARGIN + 4, line.y - 39
+    x, y = _MARGIN + 4, line.y - 36 - _BETWEEN_LANES / 2
     times = list(demotions)
     for time, following in zip(times, [*times[1:], FOREVER], strict=False):
         end = min(following, scene.stage.clock.after(time, 2))
@@ -224,7 +226,7 @@ def _entrance(history: History, occupant: Occupant, rows: dict[Zone, _Row]) -> t
 def _token(history: History, occupant: Occupant, zone: Zone) -> Token:
     row = history.executions[occupant.id - 1]
     flow = history.flow_name(row["flow"])
-    if row["flow"] >= len(history.scenario.flows):
+    if not history.is_own[occupant.id - 1]:
         return Token(0, 0, occupant.mode, "other tenant", 0, tip="Another tenant's execution")
     tip = f"Execution {occupant.id} of {flow}, {occupant.mode}"
     if zone == "finished":

@@ -17,6 +17,8 @@ Zone = Literal["fast line", "fast workers", "line", "workers", "parked", "finish
 ZONES: tuple[Zone, ...] = ("fast line", "fast workers", "line", "workers", "parked", "finished")
 
 _MODES = list(Mode)
+_GONE = -1
+"""Another tenant's execution leaves the picture when it ends."""
 
 
 class Occupant(NamedTuple):
@@ -64,13 +66,14 @@ def follow_each(history: History, room: Mapping[Zone, int]) -> Iterator[Snapshot
     """Lines close up as their heads leave; elsewhere an execution keeps its seat."""
     spans, zones = _stays(history)
     ended = history.executions[~np.isnan(history.executions["ended"])]
+    exits = np.where(history.is_own[ended["id"] - 1], ZONES.index("finished"), _GONE).tolist()
     moves = [
         *zip(
             *(spans[name].tolist() for name in ("start", "execution", "mode")),
             zones.tolist(),
             strict=True,
         ),
-        *((*row, ZONES.index("finished")) for row in ended[["ended", "id", "final_mode"]].tolist()),
+        *zip(*(ended[name].tolist() for name in ("ended", "id", "final_mode")), exits, strict=True),
     ]
     members: dict[Zone, list[Occupant | None]] = {zone: [] for zone in ZONES}
     whereabouts: dict[int, tuple[Zone, Occupant]] = {}
@@ -78,11 +81,12 @@ def follow_each(history: History, room: Mapping[Zone, int]) -> Iterator[Snapshot
         arrivals: list[tuple[Zone, Occupant]] = []
         for _, id_, mode, index in batch:
             arrival = ZONES[index], Occupant(id_, _MODES[mode])
-            if (before := whereabouts.get(id_)) != arrival:
+            if (before := whereabouts.get(id_)) != arrival or index == _GONE:
                 if before:
                     members[before[0]][members[before[0]].index(before[1])] = None
-                whereabouts[id_] = arrival
-                arrivals.append(arrival)
+                if index != _GONE:
+                    whereabouts[id_] = arrival
+                    arrivals.append(arrival)
         for zone in ZONES:
             newcomers = [occupant for where, occupant in arrivals if where == zone]
             members[zone] = _seated(members[zone], newcomers, 0 if "line" in zone else room[zone])
@@ -104,7 +108,7 @@ def _seated(
 def sample_counts(history: History, room: Mapping[Zone, int], clock: Clock) -> Iterator[Snapshot]:
     """For a run too large to follow: as many seats filled as each zone has executions."""
     spans, zones = _stays(history)
-    executions, moments = history.executions, clock.samples
+    executions, moments = history.own_executions, clock.samples
     counts: defaultdict[Zone, list[list[int]]] = defaultdict(list)
     for mode in Mode:
         for index, zone in enumerate(ZONES[:-1]):

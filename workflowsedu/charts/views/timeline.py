@@ -12,7 +12,7 @@ from workflowsedu.charts.views import senders
 from workflowsedu.engine.trace import NONE
 from workflowsedu.model.terms import Demotion, Fate, Mode, State, Status
 from workflowsedu.model.traffic import BrokenConnection, Cancel, Deactivate, Outage
-from workflowsedu.results.explain import DEMOTED_BECAUSE
+from workflowsedu.results.explain.delays import DEMOTED_BECAUSE
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.results.items import Floats
 from workflowsedu.words import count, duration, number
@@ -42,10 +42,7 @@ _ENDINGS = {
 
 def draw(history: History, stage: Stage) -> Scene:
     """The view. Other tenants' work shows only as the time that it makes others stand in line."""
-    own = history.executions["flow"] < len(history.scenario.flows)
-    executions, spans = history.executions, history.spans
-    if not own.all():
-        executions, spans = executions[own], spans[own[spans["execution"] - 1]]
+    executions, spans = history.own_executions, history.own_spans()
     if not len(executions) and not len(history.requests):
         return Scene(stage, "Timeline").empty("No flow ran.")
     one_each = len(executions) <= _MOST_ROWS and len(spans) <= _MOST_SPANS

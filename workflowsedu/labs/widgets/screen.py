@@ -47,7 +47,10 @@ class Screen:
         titles, sections, _ = zip(*self._drawers, strict=True)
         self.accordion = widgets.Accordion(sections, titles=titles)
         self.accordion.observe(lambda _: self._fill_drawer(), "selected_index")
-        self.children = [self.message, self.player, self.accordion]
+        self._dimmed = widgets.VBox(
+            [self.player]
+        )  # A class on an anywidget does not reach the page.
+        self.children = [self.message, self._dimmed, self.accordion]
 
     def show(self, simulate: Callable[[Progress], Mapping[str, Run]], views: Sequence[str]) -> None:
         """Run and draw. What cannot run is told in a sentence, over the last picture dimmed."""
@@ -72,7 +75,7 @@ class Screen:
     def say(self, text: str) -> None:
         """Dim the picture under a sentence on why it is out of date; or, with no text, undim it."""
         self.message.value = text and note(text)
-        set_class(self.player, "wfe-stale", bool(text))
+        set_class(self._dimmed, "wfe-stale", bool(text))
 
     def _on_show(self) -> tuple[Mapping[str, Run], Sequence[str]]:
         if not self.runs:

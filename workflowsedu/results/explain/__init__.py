@@ -1,0 +1,40 @@
+"""What happened in a run, to how many, and why, in plain sentences."""
+
+from workflowsedu.results.explain import delays, fates, helpers, senders
+from workflowsedu.results.history import History
+
+MOST_OF_A_KIND = 5
+"""Past this many sentences on one subject, the rest are only counted."""
+
+_SUBJECTS = (
+    fates.overview,
+    fates.item_fates,
+    fates.downstream,
+    fates.incidents,
+    senders.senders,
+    delays.refusals,
+    delays.backoffs,
+    delays.queues,
+    delays.demotions,
+    helpers.async_helpers,
+    helpers.hidden_errors,
+    delays.waits,
+    helpers.paging,
+    helpers.unkept_state,
+    helpers.notes,
+    helpers.table_rows,
+    helpers.lineage,
+)
+
+
+def explain(history: History) -> list[str]:
+    """The sentences, most important first."""
+    sentences = []
+    for subject in _SUBJECTS:
+        found = list(subject(history))
+        sentences += found[:MOST_OF_A_KIND]
+        if len(found) > MOST_OF_A_KIND:
+            sentences.append(
+                f"The run's tables hold {len(found) - MOST_OF_A_KIND:,} more of this kind."
+            )
+    return sentences

@@ -1,0 +1,42 @@
+"""The counting and wording that several subjects share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workflowsedu.model.terms import Reply
+from workflowsedu.results.history import Table, code
+from workflowsedu.words import count
+
+
+def tally(*columns: NDArray[Any]) -> list[tuple[tuple[int, ...], int]]:
+    """Each combination of codes that occurs, with how often, the commonest first."""
+    if not len(columns[0]):
+        return []
+    shape = [int(column.max()) + 1 for column in columns]
+    keys, counts = np.unique(np.ravel_multi_index(columns, shape), return_counts=True)
+    combinations = zip(*(axis.tolist() for axis in np.unravel_index(keys, shape)), strict=True)
+    return sorted(zip(combinations, counts.tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+def was_or_were(n: int) -> str:
+    """The verb for a count."""
+    return "was" if n == 1 else "were"
+
+
+def how_often(n: int) -> str:
+    """How often, in words."""
+    return {1: "once", 2: "twice"}.get(n, f"{n:,} times")
+
+
+def share(n: int, total: int, noun: str) -> str:
+    """The start of a sentence about `n` out of `total`."""
+    if n < total:
+        return f"{n:,} of {count(total, noun)}"
+    return {1: f"The {noun}", 2: f"Both {noun}s"}.get(n, f"All {count(n, noun)}")
+
+
+def ending_in(rows: Table, reply: Reply) -> Table:
+    """The attempts that ended this way."""
+    return np.compress(rows["outcome"] == code(reply), rows)

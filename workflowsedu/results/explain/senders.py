@@ -1,0 +1,107 @@
+"""What hooks and callers saw."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workflowsedu.engine.trace import NONE
+from workflowsedu.model.terms import Reply
+from workflowsedu.model.traffic import (
+    HOOK_KINDS,
+    Calls,
+    EventHook,
+    InlineHook,
+)
+from workflowsedu.results.explain.phrases import ending_in, share, was_or_were
+from workflowsedu.results.history import History, Table, code
+from workflowsedu.words import count, duration, listing, quoted
+
+
+def senders(history: History) -> Iterator[str]:
+    """Each source of traffic that waited for answers."""
+    for index in np.unique(history.requests["traffic"]).tolist():
+        source = history.scenario.traffic[index]
+        assert isinstance(source, Calls | EventHook | InlineHook)
+        rows = history.requests[history.requests["traffic"] == index]
+        if isinstance(source, Calls):
+            yield from _caller(history, source, rows)
+            continue
+        if isinstance(source, EventHook):
+            yield from _deliveries(rows)
+            yield from _order(history, index, rows)
+        yield from _hook_failures(source, rows)
+        if isinstance(source, InlineHook):
+            kind = source.kind.replace("saml", "SAML")
+            last = history.last_requests[history.last_requests["traffic"] == index]
+            failed = ~np.isin(last["outcome"], [code(Reply.SUCCESS), code(Reply.IN_PROGRESS)])
+            if failed.any():
+                yield (
+                    f"{share(failed.sum(), len(last), 'user')} met a failed {kind} hook, "
+                    f"in which case {HOOK_KINDS[source.kind].on_failure}."
+                )
+            elif (last["outcome"] == code(Reply.SUCCESS)).all():
+                yield f"The {kind} hook got an answer in time for every user."
+
+
+def _patience(rows: Table) -> str:
+    return duration(rows["deadline"][0] - rows["sent"][0])
+
+
+def _caller(history: History, source: Calls, rows: Table) -> Iterator[str]:
+    def calls(n: int) -> str:
+        return f"{share(n, len(rows), 'call')} to {quoted(source.flow)}"
+
+    if n := len(ending_in(rows, Reply.TIMEOUT)):
+        yield f"{calls(n)} got no answer within {_patience(rows)}. The flow went on regardless."
+    if n := np.sum((rows["status"] == 429) & (rows["execution"] == NONE)):
+        yield (
+            f"{calls(n)} {was_or_were(n)} refused with 429: an endpoint takes "
+            f"{count(history.scenario.platform.calls_per_second, 'call')} a second."
+        )
+    if n := np.sum((rows["status"] == 404) & (rows["execution"] == NONE)):
+        yield f"{calls(n)} {was_or_were(n)} refused, as the flow was switched off."
+    if n := np.sum((rows["status"] >= 400) & (rows["execution"] != NONE)):
+        yield f"{calls(n)} got an error status from the flow."
+
+
+def _deliveries(rows: Table) -> Iterator[str]:
+    first = rows[(rows["attempt"] == 1) & ~rows["duplicate"]]
+    if first["events"].max(initial=0) > 1:
+        sent = count(len(first), "delivery", "deliveries")
+        yield f"Okta sent {count(first['events'].sum(), 'event')} in {sent}."
+    if n := int(np.sum(rows["duplicate"] & (rows["attempt"] == 1))):
+        yield f"{count(n, 'delivery', 'deliveries')} came a second time, as any delivery may."
+
+
+def _order(history: History, source: int, rows: Table) -> Iterator[str]:
+    lot = next(lot for lot in history.items.lots if (lot.kind, lot.origin) == ("event", source))
+    first = rows[(rows["attempt"] == 1) & ~rows["duplicate"]]
+    sent = np.full(lot.deliveries[-1] + 1, np.inf)
+    sent[first["delivery"]] = first["sent"]
+    arrived = sent[np.array(lot.deliveries)]
+    happened = np.array(lot.happened)[
+        np.argsort(arrived, kind="stable")[: np.isfinite(arrived).sum()]
+    ]
+    if n := int(np.sum(happened < np.maximum.accumulate(happened))):
+        yield f"{count(n, 'event')} arrived after a newer one: Okta promises no order."
+
+
+def _hook_failures(source: EventHook | InlineHook, rows: Table) -> Iterator[str]:
+    problems = [
+        f"{count(n, 'attempt')} {what}"
+        for reply, what in (
+            (Reply.TIMEOUT, f"got no answer within {_patience(rows)}"),
+            (Reply.ERROR, "got a 5xx error"),
+            (Reply.REFUSED, "got a 4xx status, which is never retried"),
+        )
+        if (n := len(ending_in(rows, reply)))
+    ]
+    if problems:
+        retries = int(np.sum(rows["attempt"] > 1))
+        then = (
+            f"Okta made {count(retries, 'retry', 'retries')}" if retries else "Okta did not retry"
+        )
+        went_on = (
+            " A timeout does not stop the flow." if len(ending_in(rows, Reply.TIMEOUT)) else ""
+        )
+        yield f"When Okta called {quoted(source.flow)}, {listing(problems)}. {then}.{went_on}"
