@@ -4,8 +4,6 @@ from playwright.sync_api import expect
 
 from tests.review.samples import FOLDER
 
-expect.set_options(timeout=30_000)
-
 
 def test_an_admin_uploads_a_flow_and_takes_it_to_the_playground(visit, jupyter):
     visit.open(jupyter, "10-your-own-flow.ipynb")

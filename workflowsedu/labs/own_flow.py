@@ -35,6 +35,8 @@ _GUESSES = {
     "continue_odds": ("Chance to pass a Continue If", (0, 0.1, 0.5, 0.9, 1), ""),
     "error_odds": ("Chance of a Return Error If", (0, 0.1, 0.5, 0.9, 1), ""),
     "stub_seconds": ("Time of a missing helper", (0.1, 1, 10, 60), "s"),
+    "concurrency": ("A computed concurrency", (1, 5, 10, 50), ""),
+    "recursion_rounds": ("Rounds of a flow that calls itself", (1, 3, 10, 100, 300), ""),
 }
 
 
@@ -43,7 +45,7 @@ class OwnFlow(Frame):
 
     def __init__(self, playground: Playground) -> None:
         self.playground = playground
-        self._assumed: dict[str | None, wf.Assumption] = {}
+        self._assumed: set[str | None] = set()
         self._is_endpoint = False
         self.sample = _dropdown("A sample", sorted(path.name for path in SAMPLES.iterdir()))
         self.flow = _dropdown("Flow", [])
@@ -60,9 +62,9 @@ class OwnFlow(Frame):
         self.sample.observe(self._open_sample, "value")
         self.flow.observe(self._choose, "value")
         self.sample.value = _FIRST
-        choices = panel(grid(self.sample, self.flow), row(self.upload), self.problem, self.findings)
+        choices = panel(grid(self.sample, self.flow), row(self.upload), self.problem)
         load = panel(*self.controls.children, row(self.send, self.sent))
-        super().__init__([choices, load, *self.screen.children])
+        super().__init__([choices, panel(self.findings), load, *self.screen.children])
 
     def load(self, name: str, content: bytes) -> None:
         """Take up an export. If it cannot be read, say why and keep the last one."""
@@ -109,9 +111,10 @@ class OwnFlow(Frame):
             return
         self._is_endpoint = isinstance(self.export.entry(name).flow.trigger, wf.ApiEndpoint)
         assumptions = self.export.assumptions_of(name)
-        self._assumed = {assumption.name: assumption for assumption in assumptions}
+        self._assumed = {assumption.name for assumption in assumptions}
         self.assumptions.value = f"<ul>{''.join(map(_list_item, assumptions))}</ul>"
-        self.findings.value = as_html(self._review.of(helpers_of(self.export.flows, [name])))
+        review = self._review.of(helpers_of(self.export.flows, [name]))
+        self.findings.value = as_html(review, links=False)
         self.controls.set(self.controls.settings)
         for widget in self.controls.inputs.values():  # Most flows need few of them.
             widget.layout.display = "none" if widget.disabled else None
@@ -155,7 +158,8 @@ def _dropdown(label: str, options: list[str]) -> Any:
 def _list_item(assumption: wf.Assumption) -> str:
     titles = list(dict.fromkeys(quoted(card) for _, card in assumption.cards))
     where = f" At {listing([*titles[:4], *['others'] * (len(titles) > 4)])}." if titles else ""
-    default = "" if assumption.value is None else f": {assumption.value:g} by default"
+    unit = " s" * str(assumption.name).endswith("_seconds")
+    default = "" if assumption.value is None else f": {assumption.value:g}{unit} by default"
     return f"<li>{escape(f'{assumption.meaning}{default}.{where}')}</li>"
 
 

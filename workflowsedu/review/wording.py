@@ -43,23 +43,25 @@ def as_text(review: "Review") -> str:
     return "\n".join(lines)
 
 
-def as_html(review: "Review") -> str:
-    """For a notebook. Lessons are linked as files beside it."""
+def as_html(review: "Review", links: bool = True) -> str:
+    """For a notebook. Lessons are linked as files beside it, which works only outside widgets."""
     parts = [f"<p><b>{_summary(review)}</b></p>"]
     for flow in _worth_showing(review):
-        parts += [f"<p>{escape(_heading(flow))}</p>", *map(_box, flow.findings)]
+        parts += [f"<p>{escape(_heading(flow))}</p>", *(_box(f, links) for f in flow.findings)]
     parts += [f"<p>{_UNKNOWN}{escape(str(card))}</p>" for card in review.unknown_cards]
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _box(finding: Finding) -> str:
+def _box(finding: Finding, links: bool) -> str:
+    lesson = f"lesson {finding.lesson}"
+    if links:
+        lesson = f'<a href="{finding.lesson}.ipynb">{lesson}</a>'
     colour = _COLOURS[finding.severity]
     style = f"margin: 6px 0 10px; padding-left: 10px; border-left: 4px solid {colour}"
     return (
         f'<div style="{style}"><b>{finding.severity.capitalize()}: {finding.rule}</b>, at '
         f"{escape(finding.place)}<br>{escape(finding.consequence)}<br>"
-        f'<b>Fix:</b> {escape(finding.fix)} See <a href="{finding.lesson}.ipynb">lesson '
-        f"{finding.lesson}</a>.</div>"
+        f"<b>Fix:</b> {escape(finding.fix)} See {lesson}.</div>"
     )
 
 

@@ -16,6 +16,7 @@ from workflowsedu.review.names import tidy
 
 _UNITS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400}
 _FIRST_SO_MANY = re.compile(r"first[ _](\d{2,6})(?!\d)", re.IGNORECASE)
+_VERB = re.compile(r"method$|request[ _]?type", re.IGNORECASE)
 _UNDECIDED = Chance(0.5)
 
 
@@ -173,8 +174,8 @@ class Translator:
         if id(method) in self._lists.searches:
             search = cards.Search(records=0, first=cap_of(method), **common)
             return self._guess(search, *["list_length"] * (id(method) in self._lists.paired))
-        verb = method.input("Method", "method", "Request Type", "requestType").constant
-        reads = kinds.only_reads(method.operation) or verb in ("GET", "get")
+        verbs = (port.constant for port in method.inputs.values() if _VERB.match(port.key))
+        reads = kinds.only_reads(method.operation) or next(verbs, None) in ("GET", "get")
         return (cards.Lookup if reads else cards.Action)(**common)
 
     def _stream(self, method: Method, helper: Port, common: dict[str, Any]) -> Card:
