@@ -102,7 +102,9 @@ def cards(helpers, can_close):
     if helpers:
         helper = _one(*helpers)
         groups.append(
-            st.builds(wf.ForEach, helper, sizes, st.booleans())
+            st.builds(
+                wf.ForEach, helper, sizes, st.booleans(), records=st.none() | st.integers(0, 3)
+            )
             | st.builds(wf.CallFlow, helper)
             | st.builds(wf.CallFlowAsync, helper)
             | _records(

@@ -56,9 +56,9 @@ def kernel_megabytes():
 
 def redraw_ms(visit, lab):
     """The median over six steps of the lab's first control."""
-    slider, delays = lab.locator(".noUi-handle:not([disabled] *)"), []
-    control = slider.first if slider.count() else lab.get_by_role("checkbox").first
-    keys = ["ArrowLeft", "ArrowRight"] if slider.count() else [" ", " "]
+    slider, delays = lab.locator(".noUi-handle:not([disabled] *), #dials input"), []
+    control = slider.first if slider.count() else lab.locator("select").first
+    keys = ["ArrowLeft", "ArrowRight"] if slider.count() else ["ArrowDown", "ArrowUp"]
     control.focus()
     for key in keys * 3:
         lab.evaluate(ARM)

@@ -1,11 +1,13 @@
 """Traffic that carries no items: direct calls, schedules, other tenants and cancels."""
 
 import math
-from itertools import count
+from collections.abc import Sequence
+from functools import partial
 
-from workflowsedu.engine.clock import Deadline, Process, wait_until
+from workflowsedu.engine.clock import Deadline, Process
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.hooks import moments
+from workflowsedu.engine.relay import at_each
 from workflowsedu.engine.requests import Envelope, Request
 from workflowsedu.engine.steps import prepare_flow
 from workflowsedu.engine.trace import Happening
@@ -16,48 +18,51 @@ from workflowsedu.model.traffic import Calls, Cancel, OtherTenants
 from workflowsedu.model.triggers import ApiEndpoint, Polling
 
 _TOO_MANY_REQUESTS = 429
+_NO_ITEMS = range(0)
 
 
-def call(world: World, index: int, calls: Calls) -> Process[None]:
+def call(world: World, index: int, calls: Calls) -> None:
     """Call an API Endpoint, or start any other trigger."""
     plan, times = world.plans[calls.flow], moments(world, index, calls)
     trigger = plan.flow.trigger
     if isinstance(trigger, Polling):
         times = [math.ceil(time / trigger.every) * trigger.every for time in times]
     if not isinstance(trigger, ApiEndpoint):
-        for number, time in enumerate(times, 1):
-            yield from wait_until(world.env, time)
-            receive(world, plan, None, number=number)
-        return
+        return _start(world, plan, times)
 
     dropped = world.fact("caller_timeout" if calls.waits == "sync" else "async_caller_timeout")
     timeout = min(calls.timeout or dropped, dropped)
-    plan.gate = plan.gate or Gate(world.env, [FixedWindow(world.platform.calls_per_second, 1)])
-    for number, time in enumerate(times, 1):
-        yield from wait_until(world.env, time)
+    gate = plan.gate = plan.gate or Gate(
+        world.env, [FixedWindow(world.platform.calls_per_second, 1)]
+    )
+
+    def request(number: int) -> Process[object] | None:
         world.tick()
-        request = Request(world, Envelope(index, number), timeout)
-        if plan.gate.admit():
-            receive(world, plan, request, number=number)
-        else:
-            world.fact("calls_per_second")
-            request.answer(_TOO_MANY_REQUESTS)
+        sent = Request(world, Envelope(index, number), timeout)
+        if gate.admit():
+            return receive(world, plan, sent, _NO_ITEMS, number)
+        world.fact("calls_per_second")
+        sent.answer(_TOO_MANY_REQUESTS)
+        return None
+
+    return at_each(world.env, times, request)
 
 
-def schedule(world: World, plan: Plan, every: float) -> Process[None]:
-    """Start a flow at 0 and after each period."""
-    for tick in count():
-        yield from wait_until(world.env, tick * every)
-        receive(world, plan, None, number=tick + 1)
+def schedule(world: World, plan: Plan, every: float) -> None:
+    """Start a flow at 0 and after each period, until the run ends."""
+    ticks = math.ceil((world.scenario.until or 0) / every)
+    _start(world, plan, [tick * every for tick in range(ticks)])
 
 
-def other_tenants(world: World, index: int, tenants: OtherTenants) -> Process[None]:
+def other_tenants(world: World, index: int, tenants: OtherTenants) -> None:
     """Keep standard workers busy with other orgs' work."""
     plan = world.neighbours(tenants)
     prepare_flow(world, plan)
-    for time in moments(world, index, tenants):
-        yield from wait_until(world.env, time)
-        receive(world, plan, None)
+    _start(world, plan, moments(world, index, tenants))
+
+
+def _start(world: World, plan: Plan, times: Sequence[float]) -> None:
+    at_each(world.env, times, partial(receive, world, plan, None, _NO_ITEMS))
 
 
 def cancel(world: World, incident: Cancel) -> Process[None]:

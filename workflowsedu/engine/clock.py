@@ -16,13 +16,29 @@ INSTANT = 1e-7
 _FIRST, _LAST = EventPriority(URGENT - 1), EventPriority(NORMAL + 1)
 
 
+class Clock(Environment):
+    """SimPy's environment, with `now` as a slot. Reading it as a property took a tenth of a run."""
+
+    __slots__ = ("_now",)
+
+
+Clock.now = vars(Clock)["_now"]  # type: ignore[method-assign]
+
+
+def fire(
+    event: Event, delay: float, value: object = None, priority: EventPriority = NORMAL
+) -> None:
+    """Make an event succeed after a delay. Unlike a timeout, it may have a waiter already."""
+    event._ok, event._value = True, value
+    event.env.schedule(event, priority, delay if delay > 0 else 0)
+
+
 class Deadline(Event):
     """A timeout that fires after all else at its instant, so that just in time is in time."""
 
     def __init__(self, env: Environment, delay: float) -> None:
         super().__init__(env)
-        self._ok, self._value = True, None
-        env.schedule(self, _LAST, delay)
+        fire(self, delay, priority=_LAST)
 
 
 def wait_until(env: Environment, time: float) -> Iterable[Event]:

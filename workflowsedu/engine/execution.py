@@ -4,8 +4,8 @@ It holds a worker while a card works and gives it back for any wait, so helpers 
 a pool. Cards (`steps/`) move it through time only with `work` and `park`.
 """
 
-import math
 from collections.abc import Iterable, Mapping
+from math import inf, nan
 from typing import NamedTuple
 
 import simpy
@@ -26,6 +26,10 @@ _MODE, _STATE, _STATUS, _START, _DEMOTION = map(codes, (Mode, State, Status, Sta
 # Looking a member up on its enum is slow enough to show in the hot path.
 _LOW_LATENCY, _STANDARD, _THROTTLED = Mode
 _QUEUED, _RUNNING, _SUCCESS = State.QUEUED, State.RUNNING, Status.SUCCESS
+_TRIGGER, _SYNC = Start.TRIGGER, Start.SYNC
+
+_NOT_DEMOTED = NONE, nan, NONE
+_NO_VALUES: Mapping[str, object] = {}
 
 Failure = CardError | Interrupt
 """Why an execution did not succeed. An `Interrupt` is a cancel."""
@@ -39,58 +43,68 @@ class Cursor(NamedTuple):
 
 
 class Execution:
-    """The class attributes are what most executions keep, which makes creating one cheap."""
+    """It has slots, as Python reads a plain object of this many attributes far more slowly."""
 
-    start = Start.TRIGGER
-    parent: "Execution | None" = None
-    """The execution that waits for this one."""
-    parent_id = NONE
-    caller: str | None = None
-    depth = 0
-    request: Request | None = None
-    number = 0
-    """With no item, which call or scheduled start this is."""
-
-    owns_items = True
-    """False for a helper that merely shares its caller's items."""
-    handed_on = False
-    """Whether an async helper has taken the batch over, to loop over it."""
-    found: range | None = None
-    """The list that the latest search made."""
-    held: tuple[tuple[range, Outcome], ...] = ()
-    """Records that it has fetched, each with its outcome should nothing handle it."""
-    cursor: Cursor | None = None
-    values: Mapping[str, object] = {}
-    """Replaced on each change, never altered, so that helpers can share it as their copy."""
-    branched = False
-
-    process: simpy.Process | None = None
-    pool: Pool | None = None
-    """Where its worker came from, while it holds one."""
-    card = NONE
-    call: tuple[int, float, int, bool] | None = None
-    """The service, time, status and refusal of a call that is under way."""
-    started = math.nan
-    deadline = math.inf
-    cpu_seconds = 0.0
-    megabytes = 0.0
-    demotion: tuple[int, float, int] = (NONE, math.nan, NONE)
-    ended = False
-    _span = (_QUEUED, NONE)
+    __slots__ = (
+        "_since", "_span_card", "_state", "branched", "call", "caller", "card", "cpu_seconds",
+        "created", "cursor", "deadline", "demotion", "depth", "ended", "env", "first_mode",
+        "found", "handed_on", "held", "id", "items", "megabytes", "mode", "number", "owns_items",
+        "parent", "parent_id", "plan", "pool", "process", "request", "root", "start", "started",
+        "values", "world",
+    )  # fmt: skip
 
     def __init__(self, world: World, plan: Plan, mode: Mode, items: range = range(0)) -> None:
-        self.world, self.plan, self.items = world, plan, items
+        self.world, self.env, self.plan = world, world.env, plan
         self.id = self.root = world.created = world.created + 1
+
+        # Who started it
+        self.start = _TRIGGER
+        self.parent: Execution | None = None
+        """The execution that waits for this one."""
+        self.parent_id, self.depth = NONE, 0
+        self.caller: str | None = None
+        self.request: Request | None = None
+        self.number = 0
+        """With no item, which call or scheduled start this is."""
+
+        # What it carries
+        self.items = items
+        self.owns_items = True
+        """False for a helper that merely shares its caller's items."""
+        self.handed_on = False
+        """Whether an async helper has taken the batch over, to loop over it."""
+        self.found: range | None = None
+        """The list that the latest search made."""
+        self.held: tuple[tuple[range, Outcome], ...] = ()
+        """Records that it has fetched, each with its outcome should nothing handle it."""
+        self.cursor: Cursor | None = None
+        self.values = _NO_VALUES
+        """Replaced on each change, never altered, so that helpers can share it as their copy."""
+
+        # How far it has got
         self.created = self._since = now = world.env.now
+        self.started, self.deadline = nan, inf
         self.first_mode = self.mode = _THROTTLED if now < plan.meter.throttled_until else mode
+        self.demotion = _NOT_DEMOTED
+        self.process: simpy.Process | None = None
+        self.pool: Pool | None = None
+        """Where its worker came from, while it holds one."""
+        self.call: tuple[int, float, int, bool] | None = None
+        """The service, time, status and refusal of a call that is under way."""
+        self.card = self._span_card = NONE
+        self._state = _QUEUED
+        self.cpu_seconds = self.megabytes = 0.0
+        self.branched = self.ended = False
+
         world.under_way[self.id] = self
         if not self.id % CHECKPOINT_EVERY:
             world.checkpoint()
 
     def helper(self, plan: Plan, start: Start, items: range | None = None) -> "Execution":
         """A helper, given items of its own or else whatever this execution carries."""
-        waited_for = start is Start.SYNC
-        self._expire()
+        waited_for = start is _SYNC
+        if self.env.now > self.deadline:
+            self._expire()
         mode = self.mode if waited_for else _STANDARD
         helper = Execution(self.world, plan, mode, self.items if items is None else items)
         helper.start, helper.parent_id, helper.root = start, self.id, self.root
@@ -114,11 +128,11 @@ class Execution:
 
     def run(self) -> Process[Failure | None]:
         """Run every card, and return what went wrong, if anything."""
-        self.process = self.world.env.active_process
+        self.process = self.env.active_process
         answer, filtered = 200, False
         try:
             yield from self.take_worker()
-            self.started = self.world.env.now
+            self.started = self.env.now
             self.deadline = self.started + self.world.low_latency_seconds
             yield from self.perform(self.plan.steps)
         except Returned as returned:
@@ -146,7 +160,7 @@ class Execution:
 
     def take_worker(self) -> Iterable[Event]:
         """Get a worker for the current mode, after any wait in line."""
-        if self.deadline < math.inf:  # It has begun, so it may have been parked for long.
+        if self.env.now > self.deadline:
             self._expire()
         pool = self.world.pools[self.mode]
         turn = pool.take()
@@ -164,15 +178,15 @@ class Execution:
             raise
         self.pool = pool
         self._enter(_RUNNING)
-        if self.mode is _LOW_LATENCY and self.world.env.now > self.deadline + INSTANT:
+        if self.mode is _LOW_LATENCY and self.env.now > self.deadline + INSTANT:
             self.demote(Demotion.TIMEOUT)
             yield from self.take_worker()
 
-    def work(self, seconds: float, cpu_left: float = math.inf) -> Iterable[Event]:
+    def work(self, seconds: float, cpu_left: float = inf) -> Iterable[Event]:
         """Hold the worker for a time. Only `cpu_left` of it can be in low-latency mode."""
         if not seconds:
             return ()
-        env = self.world.env
+        env = self.env
         if self.mode is _LOW_LATENCY:
             time_left = self.deadline - env.now
             if seconds > time_left + INSTANT or seconds > cpu_left + INSTANT:
@@ -207,7 +221,7 @@ class Execution:
         """Leave low-latency mode for good. The next card joins the standard line."""
         if self.mode is not _LOW_LATENCY:
             return
-        at = self.world.env.now if at is None else at
+        at = self.env.now if at is None else at
         self._close_span(at)
         self._release()
         self.mode = _STANDARD
@@ -218,28 +232,28 @@ class Execution:
 
     def _expire(self) -> None:
         """Catch up on a deadline that passed while parked. A timer for each would cost more."""
-        if self.mode is _LOW_LATENCY and self.world.env.now > self.deadline + INSTANT:
+        if self.mode is _LOW_LATENCY and self.env.now > self.deadline + INSTANT:
             self.demote(Demotion.TIMEOUT, max(self.deadline, self._since))
 
     # Items and values
 
     def mark(self, tickets: Iterable[int], outcome: Outcome) -> None:
         """Give items an outcome, as of now."""
-        self.world.ledger.mark(tickets, outcome, self.world.env.now)
+        self.world.ledger.mark(tickets, outcome, self.env.now)
 
     def read(self, name: str) -> object:
         """A named value, or None if it is not set."""
         if name in self.values:
             return self.values[name]
         if name in ITEM_FIELDS and self.items:
-            return self.world.ledger.field(self.items[0], name, self.world.env.now)
+            return self.world.ledger.field(self.items[0], name, self.env.now)
         context = {"execution": self.id, "root": self.root, "caller": self.caller}
         return (self.number or None) if name == "item" else context.get(name)
 
     def write(self, name: str, value: object) -> None:
         """Set a named value."""
         self.values = {**self.values, name: value}
-        self.world.trace.values.append((self.world.env.now, self.id, name, value))
+        self.world.trace.values.append((self.env.now, self.id, name, value))
 
     def remove(self, name: str) -> None:
         """Remove a named value. The trace shows it as set to None."""
@@ -250,26 +264,26 @@ class Execution:
     # The record
 
     def _enter(self, state: State) -> None:
-        now = self.world.env.now
-        if now > self._since:
-            self._close_span(now)
-        self._span = state, self.card
+        if self.env.now > self._since:
+            self._close_span(self.env.now)
+        self._state, self._span_card = state, self.card
 
     def _close_span(self, end: float) -> None:
         if end > self._since:
-            state, card = self._span
-            self.world.add_span(self.id, _STATE[state], _MODE[self.mode], card, self._since, end)
+            rows, state, mode = self.world.trace.spans, _STATE[self._state], _MODE[self.mode]
+            rows.add(rows.row(self.id, state, mode, self._span_card, self._since, end))
             self._since = end
 
     def end_call(self) -> None:
         """Write the row of the call that is under way, if any."""
         if self.call:
-            self.world.add_call(*self.call, self.id, self.world.env.now)
+            rows = self.world.trace.calls
+            rows.add(rows.row(*self.call, self.id, self.env.now))
             self.call = None
 
     def _end(self, status: Status, answer: int) -> None:
         self.ended = True
-        self.record(status, self.world.env.now)
+        self.record(status, self.env.now)
         self._release()
         del self.world.under_way[self.id]
         if self.request is not None and self.parent is None:
@@ -277,13 +291,16 @@ class Execution:
 
     def record(self, status: Status, ended: float) -> None:
         """Write the last span and the execution's row."""
-        if status is not _SUCCESS:
+        now, rows = self.env.now, self.world.trace.executions
+        if self.call:
             self.end_call()
-        if self._span[0] is not _QUEUED:
+        if now > self.deadline and self._state is not _QUEUED:
             self._expire()
-        self._close_span(self.world.env.now)
-        self.world.add_execution(
+        self._close_span(now)
+        reason, demoted_at, demoted_on = self.demotion
+        row = rows.row(
             self.id, self.plan.index, self.parent_id, self.root, _START[self.start], self.depth,
             self.created, self.started, ended, _MODE[self.first_mode], _MODE[self.mode],
-            *self.demotion, _STATUS[status], self.items.start, len(self.items),
+            reason, demoted_at, demoted_on, _STATUS[status], self.items.start, len(self.items),
         )  # fmt: skip
+        rows.add(row)

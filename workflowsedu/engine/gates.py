@@ -26,9 +26,6 @@ class Gauge:
         """Count a call that passes."""
         self.used += 1
 
-    def finish(self) -> None:
-        """Note that a call has ended."""
-
     def level(self, now: float) -> float:
         """How many of the limit's calls are in use."""
         return self.used
@@ -37,7 +34,9 @@ class Gauge:
 class WindowGauge(Gauge):
     """The calls since the window opened."""
 
-    resets = -math.inf
+    def __init__(self, limit: FixedWindow) -> None:
+        super().__init__(limit)
+        self.resets = -math.inf
 
     def room_at(self, now: float) -> float:
         return now if self.used < self.limit.calls else self.resets
@@ -54,7 +53,9 @@ class WindowGauge(Gauge):
 class BucketGauge(Gauge):
     """The tokens that the bucket lacks, as of its last call."""
 
-    since = 0.0
+    def __init__(self, limit: TokenBucket) -> None:
+        super().__init__(limit)
+        self.since = 0.0
 
     def room_at(self, now: float) -> float:
         return float(self.since + (self.used + 1 - self.limit.calls) / self.limit.per_second)
@@ -71,9 +72,6 @@ class FlightGauge(Gauge):
 
     def room_at(self, now: float) -> float:
         return now if self.used < self.limit.calls else math.inf
-
-    def finish(self) -> None:
-        self.used -= 1
 
 
 _GAUGES: dict[type[Limit], type[Gauge]] = {
@@ -94,6 +92,7 @@ class Gate:
     def __init__(self, env: Environment, limits: Iterable[Limit]) -> None:
         self._env = env
         self._gauges = [gauge(limit) for limit in limits]
+        self._in_flight = [each for each in self._gauges if isinstance(each, FlightGauge)]
         self._line: deque[Event] = deque()
         self._alarm = math.inf
 
@@ -109,8 +108,8 @@ class Gate:
 
     def finish(self) -> None:
         """Note the end of a call that was let through."""
-        for each in self._gauges:
-            each.finish()
+        for each in self._in_flight:
+            each.used -= 1
         if self._line:
             self._serve()
 

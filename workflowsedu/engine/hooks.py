@@ -4,7 +4,8 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import TypeVar
+
+import numpy as np
 
 from workflowsedu.engine import outcomes
 from workflowsedu.engine.chance import stream, total_time, uniform
@@ -17,8 +18,6 @@ from workflowsedu.engine.world import World
 from workflowsedu.model.durations import Exponential
 from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import HOOK_KINDS, EventHook, InlineHook, OtherTenants, Source
-
-_T = TypeVar("_T")
 
 
 def moments(world: World, index: int, source: Source | OtherTenants) -> Sequence[float]:
@@ -39,24 +38,7 @@ class Org:
     def event_hook(self, index: int, hook: EventHook) -> Process[None]:
         """Deliver a hook's events, batch by batch."""
         world = self._world
-        happened = moments(world, index, hook)
-        ready = [time + _cycled(hook.delays or (0,), n) for n, time in enumerate(happened)]
-        order = sorted(range(len(ready)), key=ready.__getitem__)
-        batches = list(self._batches([ready[n] for n in order]))
-        subjects = hook.subjects or range(self._users + 1, self._users + len(hook.arrivals) + 1)
-        self._users = max(self._users, max(subjects, default=0))
-        lot = Lot(
-            "event",
-            hook.flow,
-            index,
-            numbers=[n + 1 for n in order],
-            subjects=[_cycled(subjects, n) for n in order],
-            states=[_cycled(hook.states, n) for n in order] if hook.states else (),
-            happened=[happened[n] for n in order],
-            deliveries=[
-                n for n, (_, first, end) in enumerate(batches, 1) for _ in range(first, end)
-            ],
-        )
+        lot, batches = self._events(index, hook)
         tickets = world.open(lot)
 
         key, mean = (world.seed, index), world.fact("delivery_delay")
@@ -86,6 +68,28 @@ class Org:
             world.tick()
             envelope = Envelope(index, n + 1, events=1)
             world.env.process(self._send(hook, envelope, tickets[n : n + 1], *rules))
+
+    def _events(self, index: int, hook: EventHook) -> tuple[Lot, list[tuple[float, int, int]]]:
+        """A hook's events in the order that they are ready to go, and their batches."""
+        happened = np.array(moments(self._world, index, hook), float)
+        n = len(happened)
+        ready = happened + np.resize(hook.delays or 0.0, n)
+        order = np.argsort(ready, kind="stable")
+        batches = list(self._batches(ready[order].tolist()))
+        users = np.resize(hook.subjects, n)[order] if hook.subjects else self._users + order + 1
+        self._users = max(self._users, *hook.subjects or [self._users + len(hook.arrivals)])
+        sizes = [end - first for _, first, end in batches]
+        lot = Lot(
+            "event",
+            hook.flow,
+            index,
+            numbers=(order + 1).tolist(),
+            subjects=users.tolist(),
+            states=[hook.states[i % len(hook.states)] for i in order] if hook.states else (),
+            happened=happened[order].tolist(),
+            deliveries=np.repeat(np.arange(1, len(sizes) + 1), sizes).tolist(),
+        )
+        return lot, batches
 
     def _batches(self, ready: list[float]) -> Iterator[tuple[float, int, int]]:
         """When each batch closes, with the bounds of its events. A full one closes early."""
@@ -130,7 +134,9 @@ class Org:
         for attempt in count(1):
             if delay:
                 yield world.env.timeout(delay)
-            request = Request(world, envelope._replace(attempt=attempt), timeout)
+            if attempt > 1:
+                envelope = envelope._replace(attempt=attempt)
+            request = Request(world, envelope, timeout)
             first_try = attempt == 1 and not envelope.duplicate
             self._hand_over(hook, request, items if first_try else world.ledger.again(items))
             if (yield request) not in (Reply.TIMEOUT, Reply.ERROR) or attempt > world.fact(retries):
@@ -139,12 +145,12 @@ class Org:
 
     def _hand_over(self, hook: Source, request: Request, tickets: range) -> None:
         world, plan = self._world, self._world.plans[hook.flow]
+
+        def arrive(_: object = None) -> None:
+            if job := receive(world, plan, request, tickets):
+                world.env.process(job)
+
         if isinstance(hook, InlineHook) and hook.overhead:
-            on_its_way = world.env.timeout(hook.overhead)
-            on_its_way.callbacks.append(lambda _: receive(world, plan, request, tickets))
+            world.env.timeout(hook.overhead).callbacks.append(arrive)
         else:
-            receive(world, plan, request, tickets)
-
-
-def _cycled(values: Sequence[_T], n: int) -> _T:
-    return values[n % len(values)]
+            arrive()

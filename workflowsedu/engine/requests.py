@@ -48,5 +48,6 @@ class Request(Event):
             del self._world.unanswered[self]
             ended = math.nan if reply is Reply.IN_PROGRESS else self.env.now
             times = self._sent, self._deadline, ended
-            self._world.add_request(*self._envelope, self.execution, *times, _REPLY[reply], status)
+            rows = self._world.trace.requests
+            rows.add(rows.row(*self._envelope, self.execution, *times, _REPLY[reply], status))
             self.succeed(reply)

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 
 from workflowsedu.engine import callers, endings
-from workflowsedu.engine.clock import Process
 from workflowsedu.engine.hooks import Org
 from workflowsedu.engine.steps import prepare_flow
 from workflowsedu.engine.trace import Trace, codes
@@ -36,32 +35,29 @@ def _run(world: World) -> Trace:
         prepare_flow(world, plan)
         trigger = plan.flow.trigger
         if isinstance(trigger, Scheduled) and trigger.every:
-            world.env.process(callers.schedule(world, plan, trigger.every))
+            callers.schedule(world, plan, trigger.every)
     org = Org(world)
     for index, entry in enumerate(scenario.traffic):
-        if process := _process_for(world, org, index, entry):
-            world.env.process(process)
+        _set_off(world, org, index, entry)
     world.env.run(scenario.until)
     _cut_off(world)
     _note_queues(world)
     return world.trace
 
 
-def _process_for(
-    world: World, org: Org, index: int, entry: traffic.Traffic
-) -> Process[None] | None:
+def _set_off(world: World, org: Org, index: int, entry: traffic.Traffic) -> None:
+    """An outage is not among these, as it is no event: whoever it affects looks it up."""
     match entry:
         case traffic.EventHook():
-            return org.event_hook(index, entry)
+            world.env.process(org.event_hook(index, entry))
         case traffic.InlineHook():
-            return org.inline_hook(index, entry)
+            world.env.process(org.inline_hook(index, entry))
         case traffic.Calls():
-            return callers.call(world, index, entry)
+            callers.call(world, index, entry)
         case traffic.OtherTenants():
-            return callers.other_tenants(world, index, entry)
+            callers.other_tenants(world, index, entry)
         case traffic.Cancel():
-            return callers.cancel(world, entry)
-    return None  # An outage is not an event: whoever it affects looks it up.
+            world.env.process(callers.cancel(world, entry))
 
 
 def _cut_off(world: World) -> None:

@@ -26,22 +26,30 @@ def codes(terms: Iterable[_H]) -> dict[_H | None, int]:
 
 
 class Rows:
-    """An append-only table. Each column is named with its `struct` format."""
+    """An append-only table. Each column is named with its `struct` format.
+
+    `rows.add(rows.row(...))` appends a row, with no Python function in between.
+    """
 
     def __init__(self, **columns: str) -> None:
         self.columns = columns
         self.packed = bytearray()
+        self.add, self.row = self.packed.extend, struct.Struct("<" + "".join(columns.values())).pack
 
-    def writer(self) -> Any:
-        """A function that appends one row, given as arguments in column order."""
-        pack, extend = struct.Struct("<" + "".join(self.columns.values())).pack, self.packed.extend
-        return lambda *row: extend(pack(*row))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self.columns, bytes(self.packed))
 
     def array(self) -> NDArray[np.void]:
         """The rows as a structured array that shares their memory."""
         return np.frombuffer(
             self.packed, [(name, f"<{kind}") for name, kind in self.columns.items()]
         )
+
+
+def _restored(columns: dict[str, str], packed: bytes) -> Rows:
+    rows = Rows(**columns)
+    rows.add(packed)
+    return rows
 
 
 class Place(NamedTuple):

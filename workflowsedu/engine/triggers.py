@@ -14,25 +14,24 @@ _NOT_FOUND = 404
 
 def receive(
     world: World, plan: Plan, request: Request | None, items: range = range(0), number: int = 0
-) -> None:
-    """Start the flow for a delivery of items, or for the call with this number."""
+) -> Process[object] | None:
+    """The job that a delivery of items starts, or the call with this number; None if refused."""
     trigger = plan.flow.trigger
     if plan.outages and any(outage.covers(world.env.now) for outage in plan.outages):
         world.ledger.mark(items, outcomes.FLOW_OFF, world.env.now)
         if request is not None:
             request.answer(_NOT_FOUND)
-        return
+        return None
     if request is not None and isinstance(trigger, OktaEvent):
         request.answer(200)
         request = None
         if trigger.mode == "each":
-            world.env.process(_each_record(world, plan, items))
-            return
+            return _each_record(world, plan, items)
     execution = Execution(world, plan, plan.starts, items)
     execution.number = number
     if request is not None:
         execution.request, request.execution = request, execution.id
-    world.env.process(execution.run())
+    return execution.run()
 
 
 def _each_record(world: World, plan: Plan, items: range) -> Process[None]:

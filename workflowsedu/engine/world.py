@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from simpy import Environment, Event
+from simpy import Event
 
-from workflowsedu.engine.clock import halt, timers
+from workflowsedu.engine.clock import Clock, halt, timers
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.pools import Capacity, Pool
 from workflowsedu.engine.throttle import Meter
 from workflowsedu.engine.trace import Happening, Note, Trace
 from workflowsedu.model.cards import Action, ForEach
+from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import Flow, callers_of
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.scenario import Scenario
@@ -57,14 +58,10 @@ class World:
 
     def __init__(self, scenario: Scenario, seed: int, progress: Callable[[int], object]) -> None:
         self.scenario, self.platform, self.seed = scenario, scenario.platform, seed
-        self.env = Environment()
+        self.env = Clock()
         self.trace = Trace(list(scenario.flows))
         self.ledger = self.trace.ledger
-        self.add_execution = self.trace.executions.writer()
-        self.add_span = self.trace.spans.writer()
-        self.add_request = self.trace.requests.writer()
-        self.add_call = self.trace.calls.writer()
-        self.add_page = self.trace.pages.writer()
+        self._figures = {name: getattr(self.platform, name) for name in FACTS}
 
         self.created = 0
         self.action_numbers = count()
@@ -111,11 +108,11 @@ class World:
     def fact(self, name: str) -> Any:
         """A field of the platform, noted as one that the run rests on."""
         self.trace.facts.add(name)
-        return getattr(self.platform, name)
+        return self._figures[name]
 
     def passes(self, name: str, amount: float) -> bool:
         """Whether an amount is over a cap. A run rests on a cap only once it has met it."""
-        if amount > getattr(self.platform, name):
+        if amount > self._figures[name]:
             self.trace.facts.add(name)
             return True
         return False

@@ -62,7 +62,9 @@ def _detail(flow: Flow, position: Position, card: Card) -> str:
             position[-2]
         ]
     return (
-        getattr(card, "service", None) or getattr(card, "table", "") or card.kind * bool(card.name)
+        getattr(card, "service", None)
+        or getattr(card, "table", "")
+        or card.kind * (card.kind not in card.title)
     )
 
 

@@ -18,13 +18,14 @@ from workflowsedu.model.values import ITEM_FIELDS
 # A helper runs inside its caller's SimPy process, which saves two events. Every few levels one
 # gets a process of its own, or 250 levels would pass Python's recursion limit.
 _LEVELS_PER_PROCESS = 4
+_SYNC, _IN_HELPER = Start.SYNC, State.IN_HELPER
 
 
 def await_helpers(execution: Execution) -> None:
     """Park the execution until its helpers return, if the chain may grow deeper."""
     if execution.world.passes("recursion_depth", execution.depth + 1):
         raise CardError(f"helpers were nested {execution.depth} deep (Stack limit exceeded)")
-    execution.park(State.IN_HELPER)
+    execution.park(_IN_HELPER)
 
 
 def run_to_end(helper: Execution) -> Process[None]:
@@ -65,7 +66,7 @@ def for_each(
                 yield env.timeout(overhead)
             if execution.ended:
                 return
-            helper = execution.helper(plan, Start.SYNC, range(ticket, ticket + 1))
+            helper = execution.helper(plan, _SYNC, range(ticket, ticket + 1))
             helper.values = values
             failure = yield from helper.run()
             if stops_on_error and isinstance(failure, CardError):
@@ -87,7 +88,7 @@ def _(card: cards.CallFlow, site: Site) -> Step:
 
     def step(execution: Execution) -> Process[None]:
         await_helpers(execution)
-        return run_to_end(execution.helper(plan, Start.SYNC))
+        return run_to_end(execution.helper(plan, _SYNC))
 
     return step
 

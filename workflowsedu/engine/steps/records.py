@@ -41,10 +41,14 @@ class _Query:
 
     def fetch(self, execution: Execution, records: range, offset: int, size: int) -> Process[range]:
         """Call the service for one page."""
+        self._site.world.tick()
         yield from self._connection.call(execution)
         page, world = records[offset : offset + size], self._site.world
-        world.add_page(
-            self._site.index, execution.id, world.env.now, records.start, offset, len(page)
+        rows = world.trace.pages
+        rows.add(
+            rows.row(
+                self._site.index, execution.id, world.env.now, records.start, offset, len(page)
+            )
         )
         return page
 

@@ -1,6 +1,6 @@
 """Cards that do work: functions, and calls to services."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 
 from simpy import Event, Interrupt
 
@@ -39,21 +39,23 @@ def _(card: cards.Function, site: Site) -> Step:
 
     def step(execution: Execution) -> Process[None]:
         hold_memory(execution, card.megabytes)
-        yield from _with_worker(execution)
+        if execution.pool is None:
+            yield from execution.take_worker()
         yield from spend_time(execution)
 
     return step
 
 
-def _with_worker(execution: Execution) -> Iterable[Event]:
-    return () if execution.pool else execution.take_worker()
-
-
 class Connection:
     """A card's calls to its service, with the waits and retries that follow a refusal."""
 
-    def __init__(self, card: cards.Connector, site: Site) -> None:
-        self._card, self._world = card, site.world
+    def __init__(
+        self,
+        card: cards.Connector,
+        site: Site,
+        on_success: Callable[[Execution], None] = lambda _: None,
+    ) -> None:
+        self._card, self._world, self._on_success = card, site.world, on_success
         self._draw = site.draw(card.seconds, "connector_seconds")
         scenario = site.world.scenario
         names = [service.name for service in scenario.services]
@@ -68,75 +70,72 @@ class Connection:
 
     def call(self, execution: Execution) -> Process[None]:
         """Call until the service answers 200, or raise the card's error."""
-        card, retries = self._card, self._card.retries
+        card, gate, retries = self._card, self._gate, self._card.retries
+        admitted: float | None = None
+        """When the gate let the call through, while it counts against the limits."""
         while True:
-            yield from _with_worker(execution)
-            if self._outages and any(out.covers(self._world.env.now) for out in self._outages):
-                status = yield from self._attempt(execution, _UNAUTHORIZED)
-            elif self._gate.admit():
-                status = yield from self._admitted(execution, self._world.env.now)
+            if execution.pool is None:
+                yield from execution.take_worker()
+            now, limited = execution.env.now, False
+            if admitted is None and self._outages and any(o.covers(now) for o in self._outages):
+                status = _UNAUTHORIZED
+            elif admitted is not None or gate.admit():
+                admitted = now = now if admitted is None else admitted
+                status = self._status_for(execution) if card.fails_on else _OK
             else:
-                status = yield from self._refused(execution)
+                status, limited = self._service.refuses_with, True
+
+            if self._index is not None:
+                execution.call = self._index, now, status, limited
+            try:
+                yield from execution.work(self._draw())  # A refusal takes as long as any other.
+            except Interrupt:
+                if admitted is not None:
+                    gate.finish()
+                raise
+            if execution.call:
+                execution.end_call()
+            if admitted is not None:
+                gate.finish()
+                admitted = None
+
             if status == _OK:
-                return
-            if status == _TOO_MANY_REQUESTS:
+                return self._on_success(execution)
+            if limited or status == _TOO_MANY_REQUESTS:
                 execution.demote(Demotion.RATE_LIMIT)
-            if status != _TOO_MANY_REQUESTS or not retries:
+            if limited and self._service.waits_for_reset:
+                admitted = yield from self._wait_for_room(execution)
+            elif status == _TOO_MANY_REQUESTS and retries:
+                retries -= 1
+                yield self._back_off(execution)
+            else:
                 action = card.title if isinstance(card, cards.Action) else None
                 source = f" from {card.service}" if card.service else ""
                 raise CardError(f"{quoted(card.title)} got {status}{source}", action=action)
-            retries -= 1
-            execution.park(State.BACKING_OFF)
-            pause = (
-                self._world.fact("retry_after") if card.retry_after is None else card.retry_after
-            )
-            yield self._world.env.timeout(pause)
 
-    def _admitted(self, execution: Execution, since: float) -> Process[int]:
-        fails_on = self._card.fails_on
-        status = fails_on.get(execution.read("item"), _OK) if fails_on else _OK  # type: ignore[call-overload]
-        try:
-            yield from self._attempt(execution, status, since=since)
-        except Interrupt:
-            self._gate.finish()
-            raise
-        self._gate.finish()
-        return int(status)
+    def _status_for(self, execution: Execution) -> int:
+        item = execution.read("item")
+        return self._card.fails_on.get(item, _OK) if isinstance(item, int) else _OK
 
-    def _refused(self, execution: Execution) -> Process[int]:
-        status = yield from self._attempt(execution, self._service.refuses_with, limited=True)
-        execution.demote(Demotion.RATE_LIMIT)
-        if not self._service.waits_for_reset:
-            return status
+    def _back_off(self, execution: Execution) -> Event:
+        world, pause = self._world, self._card.retry_after
+        world.tick()
+        execution.park(State.BACKING_OFF)
+        return world.env.timeout(world.fact("retry_after") if pause is None else pause)
+
+    def _wait_for_room(self, execution: Execution) -> Process[float]:
+        """Stand in the gate's line, then get a worker. Returns when the gate opened."""
+        self._world.tick()
         execution.park(State.BACKING_OFF)
         turn = self._gate.join()
         try:
             yield turn
-            admitted = self._world.env.now
+            opened = execution.env.now
             yield from execution.take_worker()
         except Interrupt:
             self._gate.leave(turn)
             raise
-        return (yield from self._admitted(execution, admitted))
-
-    def _attempt(
-        self,
-        execution: Execution,
-        status: int,
-        *,
-        since: float | None = None,
-        limited: bool = False,
-    ) -> Process[int]:
-        """One round trip. A refusal takes as long as any other."""
-        world = self._world
-        world.tick()
-        if self._index is None:
-            yield from execution.work(self._draw())
-            return status
-        execution.call = self._index, world.env.now if since is None else since, status, limited
-        yield from execution.work(self._draw())
-        execution.end_call()
-        return status
+        return opened
 
 
 @prepare.register
@@ -146,27 +145,25 @@ def _(card: cards.Lookup, site: Site) -> Step:
 
 @prepare.register
 def _(card: cards.Action, site: Site) -> Step:
-    call, env, ledger = Connection(card, site).call, site.world.env, site.world.ledger
+    env, ledger = site.world.env, site.world.ledger
     bit, title = 1 << next(site.world.action_numbers), card.title
 
-    def step(execution: Execution) -> Process[None]:
-        yield from call(execution)
+    def take_effect(execution: Execution) -> None:
         if execution.items:
             ticket = execution.items[0]
             ledger.apply(ticket, bit, title, env.now)
             if ledger.history and (subject := ledger.subject_of(ticket)):
                 ledger.downstream[subject] = execution.read("state")
 
-    return step
+    return Connection(card, site, take_effect).call
 
 
 @prepare.register
 def _(card: cards.ReadSubject, site: Site) -> Step:
-    call, env, ledger = Connection(card, site).call, site.world.env, site.world.ledger
+    env, ledger = site.world.env, site.world.ledger
 
-    def step(execution: Execution) -> Process[None]:
-        yield from call(execution)
+    def take_effect(execution: Execution) -> None:
         if execution.items:
             execution.write("state", ledger.state_of(execution.items[0], env.now))
 
-    return step
+    return Connection(card, site, take_effect).call
