@@ -48,6 +48,6 @@ def test_simulating_loads_no_heavy_library():
     assert loaded_after(code) == []
 
 
-def test_labs_need_neither_pandas_nor_vl_convert():
+def test_labs_load_no_heavy_library_but_networkx():
     code = "from workflowsedu.labs.catalog import labs; [lab.widget for lab in labs().values()]"
-    assert set(loaded_after(code)) <= {"altair", "networkx"}
+    assert set(loaded_after(code)) <= {"networkx"}

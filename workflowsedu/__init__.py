@@ -5,8 +5,8 @@ The public names are listed in `__init__.pyi`. Each is imported when it is first
 
 import lazy_loader
 
-from workflowsedu.notebook import draw_altair_offline as _draw_altair_offline
+from workflowsedu.notebook import set_up as _set_up_notebook
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-_draw_altair_offline()
+_set_up_notebook()

@@ -1,14 +1,43 @@
-"""Makes the Altair charts that learners write draw offline. Altair's default fetches from a CDN."""
+"""What the package sets up in a notebook's kernel. It imports nothing heavy."""
 
 import sys
-from typing import Any
+from collections import defaultdict
+from typing import Any, TypeVar
+
+_W = TypeVar("_W")
 
 
-def draw_altair_offline() -> None:
-    """In a notebook, take over the display of Altair charts, without importing Altair yet."""
+class _Cells:
+    """The widgets that each cell has made. ipywidgets keeps a widget until it is closed."""
+
+    def __init__(self) -> None:
+        self.running: str | None = None
+        self.widgets: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def begin(self, cell: Any) -> None:
+        self.running = cell.cell_id
+        for widget in self.widgets.pop(cell.cell_id, ()):
+            widget.layout.close()
+            widget.close()
+
+
+_CELLS = _Cells()
+
+
+def set_up() -> None:
+    """Make learners' own Altair charts draw offline, and watch for cells that run again."""
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        # Altair's default fetches Vega from a CDN. Naming the type does not import Altair.
         formatter = shell.display_formatter.mimebundle_formatter
         formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", display_chart)
+        shell.events.register("pre_run_cell", _CELLS.begin)
+
+
+def until_cell_runs_again(widget: _W) -> _W:
+    """Close the widget when its cell replaces it, so that neither kernel nor page keeps growing."""
+    if _CELLS.running:
+        _CELLS.widgets[_CELLS.running].append(widget)
+    return widget
 
 
 def display_chart(chart: Any) -> Any:

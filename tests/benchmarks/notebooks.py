@@ -117,4 +117,33 @@ def each_notebook():
                 yield path.stem, seconds, kernel_megabytes(), redraw_ms(visit, visit.lab())
 
 
-TABLES = (each_lab, each_notebook)
+def page_size(visit):
+    """The JavaScript heap in MB, and the count of nodes, after collecting garbage."""
+    session = visit.page.context.new_cdp_session(visit.page)
+    visit.page.wait_for_timeout(1000)
+    session.send("HeapProfiler.collectGarbage")
+    heap = session.send("Runtime.getHeapUsage")["usedSize"] / 10**6
+    return f"{heap:.1f}", f"{session.send('Memory.getDOMCounters')['nodes']:,}"
+
+
+def growth():
+    """Memory over a long session"""
+    yield "After", "Kernel MB", "Page heap MB", "Page nodes"
+    cells = "from workflowsedu.labs.lessons import batches", "batches.lab", "batches.lab.run()"
+    with jupyterlab() as (server, browser), Visit(browser, height=3000) as visit:
+        visit.open(server, server.write("growth.ipynb", *cells))
+        visit.run_all()
+        visit.lab().locator(".noUi-handle").first.focus()
+        for move in range(1, 501):
+            visit.lab().evaluate(ARM)
+            visit.page.keyboard.press("ArrowRight" if move // 8 % 2 else "ArrowLeft")
+            visit.page.evaluate("redrawn")
+            if move in (100, 300, 500):
+                yield f"{move} slider moves", kernel_megabytes(), *page_size(visit)
+        for rerun in range(1, 51):
+            visit.run_all()
+            if rerun in (10, 30, 50):
+                yield f"{rerun} re-runs", kernel_megabytes(), *page_size(visit)
+
+
+TABLES = (each_lab, each_notebook, growth)

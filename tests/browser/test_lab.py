@@ -1,5 +1,7 @@
 """The batches lesson in real JupyterLab, with no network."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -102,3 +104,19 @@ def test_a_lab_follows_the_theme_and_survives_a_restart(visit, jupyter):
     visit.run_all()
     visit.lab().locator(".noUi-handle").first.press("ArrowRight")
     expect(visit.lab().locator("svg.marks")).to_contain_text("7 never started")
+
+
+def test_running_a_cell_again_closes_the_chart_that_it_replaces(visit, jupyter):
+    count = "from ipywidgets.widgets import widget\nprint('live', len(widget._instances))"
+    cells = (
+        "from workflowsedu.labs.lessons import batches",
+        "batches.lab.run()",
+        count,
+    )
+    visit.open(jupyter, jupyter.write("rerun.ipynb", *cells))
+    visit.run_all()
+    first = visit.page.get_by_text(re.compile(r"^live \d")).inner_text()
+    visit.run_all()
+    visit.run_all()
+    expect(visit.page.get_by_text(re.compile(r"^live \d"))).to_have_text(first)
+    expect(visit.page.locator("svg.marks")).to_contain_text("3 done")

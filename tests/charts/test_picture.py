@@ -7,9 +7,11 @@ import pytest
 import vl_convert
 
 import workflowsedu as wf
+from workflowsedu.charts.assets import asset
 from workflowsedu.charts.captions import captions
 from workflowsedu.charts.marks import Bar, Icon, Label, Token
 from workflowsedu.charts.picture import picture_of
+from workflowsedu.charts.template import player_setup
 from workflowsedu.charts.theme import PALETTES, SHAPES
 from workflowsedu.charts.views import VIEWS
 from workflowsedu.labs.lessons import batches, delivery
@@ -175,3 +177,7 @@ def test_pages_show_that_the_break_key_is_removed():
     run = run_of([flow], [wf.Calls("All", wf.Burst(1))])
     assert "break: false" in texts(run, "pages", 2)
     assert "break: (removed)" in texts(run, "pages")
+
+
+def test_the_built_template_is_current():
+    assert json.loads(asset("setup.json")) == player_setup(), "Install the package again."

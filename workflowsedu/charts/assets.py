@@ -6,5 +6,5 @@ from pathlib import Path
 
 @cache
 def asset(name: str) -> str:
-    """A file from `static/`. `vega-bundle.js` is put there when the package is built."""
+    """A file from `static/`. The build puts `vega-bundle.js` and `setup.json` there."""
     return (Path(__file__).parent / "static" / name).read_text(encoding="utf-8")

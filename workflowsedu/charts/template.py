@@ -3,9 +3,7 @@
 It holds no data. It draws each kind of mark from a dataset of that name, as of the time `t`.
 """
 
-import json
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import altair as alt
@@ -109,16 +107,13 @@ def template(
     )
 
 
-@cache
-def bare_spec() -> dict[str, Any]:
-    """The template as Vega-Lite, with no margin and its size yet to be set."""
+def player_setup() -> dict[str, Any]:
+    """What the player needs besides a picture: the template, not yet sized, and both palettes.
+
+    The build writes this to `static/setup.json`, so that a lab need not wait for Altair's import.
+    """
     with alt.theme.enable("none"):
         chart = template().properties(
             width=1, height=1, padding=0, autosize="none", background="transparent"
         )
-        return chart.to_dict(validate=False)
-
-
-def player_setup() -> str:
-    """What the player needs besides a picture, as JSON: the template and both palettes."""
-    return json.dumps({"spec": bare_spec(), "palettes": PALETTES})
+        return {"spec": chart.to_dict(), "palettes": PALETTES}

@@ -3,16 +3,18 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import altair as alt
 from anywidget import AnyWidget, WidgetTrait
 from traitlets import Bool, Unicode
 
 from workflowsedu.charts.assets import asset
 from workflowsedu.charts.picture import picture_of
-from workflowsedu.charts.template import player_setup
+from workflowsedu.notebook import until_cell_runs_again
 from workflowsedu.results.run import Run
+
+if TYPE_CHECKING:
+    import altair as alt
 
 # Everything is synced as a JSON string, as JupyterLite loses a None inside a Dict trait.
 
@@ -33,7 +35,7 @@ class Runtime(AnyWidget):
         if cls._shared is None or cls._shared.comm is None:
             bundle = asset("vega-bundle.js")
             version = f"{zlib.crc32(bundle.encode()):x}"
-            cls._shared = cls(bundle=bundle, version=version, setup=player_setup())
+            cls._shared = cls(bundle=bundle, version=version, setup=asset("setup.json"))
         return cls._shared
 
 
@@ -66,7 +68,7 @@ class Still(_Canvas):
 
     plays = Bool(False).tag(sync=True)
 
-    def show(self, chart: alt.TopLevelMixin) -> Self:
+    def show(self, chart: "alt.TopLevelMixin") -> Self:
         """Replace the chart."""
         self.content = json.dumps(chart.to_dict())
         return self
@@ -74,11 +76,13 @@ class Still(_Canvas):
 
 def player_for(runs: Mapping[str, Run], views: Sequence[str]) -> Player:
     """A new player that shows these runs."""
-    return Player().show(runs, views)
+    return until_cell_runs_again(Player().show(runs, views))
 
 
-def draw_offline(chart: alt.TopLevelMixin) -> Any:
+def draw_offline(chart: "alt.TopLevelMixin") -> Any:
     """Show any Altair chart with our copy of Vega, unless the user has chosen a renderer."""
+    import altair as alt
+
     if alt.renderers.active != "default":
         return chart._repr_mimebundle_()
-    return Still().show(chart)._repr_mimebundle_()
+    return until_cell_runs_again(Still().show(chart))._repr_mimebundle_()

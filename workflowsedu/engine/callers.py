@@ -40,6 +40,7 @@ def call(world: World, index: int, calls: Calls) -> None:
         world.tick()
         sent = Request(world, Envelope(index, number), timeout)
         if gate.admit():
+            sent.start_clock()
             return receive(world, plan, sent, _NO_ITEMS, number)
         world.fact("calls_per_second")
         sent.answer(_TOO_MANY_REQUESTS)

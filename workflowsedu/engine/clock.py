@@ -17,12 +17,13 @@ _FIRST, _LAST = EventPriority(URGENT - 1), EventPriority(NORMAL + 1)
 
 
 class Clock(Environment):
-    """SimPy's environment, with `now` as a slot. Reading it as a property took a tenth of a run."""
+    """SimPy's environment, with two properties as slots, which are read many times faster."""
 
-    __slots__ = ("_now",)
+    __slots__ = ("_active_proc", "_now")
 
 
 Clock.now = vars(Clock)["_now"]  # type: ignore[method-assign]
+Clock.active_process = vars(Clock)["_active_proc"]  # type: ignore[method-assign]
 
 
 def fire(

@@ -29,8 +29,6 @@ class CardError(Exception):
 def settle_success(execution: "Execution", filtered: bool) -> None:
     """Settle whatever no card has claimed."""
     items = range(0) if execution.handed_on else execution.items
-    if len(items) == 1 and not execution.held and execution.world.ledger.is_claimed(items[0]):
-        return  # The usual case: an Action has dealt with its one item.
     plan, mark = execution.plan, execution.mark
     if filtered or (execution.branched and plan.acts):
         mark(items if plan.loops else items[:1], outcomes.FILTERED)

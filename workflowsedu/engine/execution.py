@@ -26,7 +26,7 @@ _MODE, _STATE, _STATUS, _START, _DEMOTION = map(codes, (Mode, State, Status, Sta
 # Looking a member up on its enum is slow enough to show in the hot path.
 _LOW_LATENCY, _STANDARD, _THROTTLED = Mode
 _QUEUED, _RUNNING, _SUCCESS = State.QUEUED, State.RUNNING, Status.SUCCESS
-_TRIGGER, _SYNC = Start.TRIGGER, Start.SYNC
+_TRIGGER, _SYNC, _IN_PROGRESS = Start.TRIGGER, Start.SYNC, Status.IN_PROGRESS
 
 _NOT_DEMOTED = NONE, nan, NONE
 _NO_VALUES: Mapping[str, object] = {}
@@ -75,7 +75,7 @@ class Execution:
         """Whether an async helper has taken the batch over, to loop over it."""
         self.found: range | None = None
         """The list that the latest search made."""
-        self.held: tuple[tuple[range, Outcome], ...] = ()
+        self.held: list[tuple[range, Outcome]] = []
         """Records that it has fetched, each with its outcome should nothing handle it."""
         self.cursor: Cursor | None = None
         self.values = _NO_VALUES
@@ -129,7 +129,8 @@ class Execution:
     def run(self) -> Process[Failure | None]:
         """Run every card, and return what went wrong, if anything."""
         self.process = self.env.active_process
-        answer, filtered = 200, False
+        status, answer, filtered = _SUCCESS, 200, False
+        failure: Failure | None = None
         try:
             yield from self.take_worker()
             self.started = self.env.now
@@ -138,18 +139,19 @@ class Execution:
         except Returned as returned:
             answer, filtered = returned.status, returned.filtered
         except CardError as error:
+            status, failure = Status.ERROR, error.with_traceback(None)
             endings.settle_error(self, error)
             self.world.note(Happening.ERROR, self.plan.flow.name, error.reason)
-            self._end(Status.ERROR, 500)
-            return error.with_traceback(None)
         except Interrupt as cancel:
+            status, failure = Status.CANCELED, cancel.with_traceback(None)
             endings.settle_cancel(self)
-            self._end(Status.CANCELED, 500)
-            return cancel.with_traceback(None)
-        if self.items or self.held:
+        unclaimed = self.held or (self.items and not self.world.ledger.is_claimed(self.items))
+        if unclaimed and failure is None:
             endings.settle_success(self, filtered)
-        self._end(_SUCCESS, answer)
-        return None
+        self.end(status)
+        if self.request is not None and self.parent is None:
+            self.request.answer(500 if failure else answer)
+        return failure
 
     def perform(self, steps: Steps) -> Process[None]:
         """Run a list of cards. Each begins with a worker in hand."""
@@ -281,16 +283,8 @@ class Execution:
             rows.add(rows.row(*self.call, self.id, self.env.now))
             self.call = None
 
-    def _end(self, status: Status, answer: int) -> None:
-        self.ended = True
-        self.record(status, self.env.now)
-        self._release()
-        del self.world.under_way[self.id]
-        if self.request is not None and self.parent is None:
-            self.request.answer(answer)
-
-    def record(self, status: Status, ended: float) -> None:
-        """Write the last span and the execution's row."""
+    def end(self, status: Status) -> None:
+        """Write the last span and the execution's row, and give the worker back."""
         now, rows = self.env.now, self.world.trace.executions
         if self.call:
             self.end_call()
@@ -300,7 +294,11 @@ class Execution:
         reason, demoted_at, demoted_on = self.demotion
         row = rows.row(
             self.id, self.plan.index, self.parent_id, self.root, _START[self.start], self.depth,
-            self.created, self.started, ended, _MODE[self.first_mode], _MODE[self.mode],
+            self.created, self.started, nan if status is _IN_PROGRESS else now,
+            _MODE[self.first_mode], _MODE[self.mode],
             reason, demoted_at, demoted_on, _STATUS[status], self.items.start, len(self.items),
         )  # fmt: skip
         rows.add(row)
+        self.ended = True
+        self._release()
+        del self.world.under_way[self.id]

@@ -17,6 +17,8 @@ class Gauge:
     def __init__(self, limit: Any) -> None:
         self.limit = limit
         self.used: float = 0
+        self.nearly_full = limit.calls - 1
+        """With less than this in use, there is room whatever the time."""
 
     def room_at(self, now: float) -> float:
         """When a call could next pass: by now if one can, infinity if time will not tell."""
@@ -100,7 +102,7 @@ class Gate:
         """Let a call through, if every limit has room."""
         now = self._env.now
         for each in self._gauges:
-            if each.room_at(now) > now + INSTANT:
+            if each.used >= each.nearly_full and each.room_at(now) > now + INSTANT:
                 return False
         for each in self._gauges:
             each.take(now)

@@ -139,6 +139,7 @@ class Org:
             request = Request(world, envelope, timeout)
             first_try = attempt == 1 and not envelope.duplicate
             self._hand_over(hook, request, items if first_try else world.ledger.again(items))
+            request.start_clock()
             if (yield request) not in (Reply.TIMEOUT, Reply.ERROR) or attempt > world.fact(retries):
                 return
             delay = world.fact("retry_gap")

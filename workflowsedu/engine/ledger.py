@@ -85,9 +85,9 @@ class Ledger:
                 outcomes[ticket] = outcome
                 settled[ticket] = now
 
-    def is_claimed(self, ticket: int) -> bool:
-        """Whether a card has given the ticket an outcome that no default can replace."""
-        return self.outcomes[ticket].rank >= DONE.rank
+    def is_claimed(self, tickets: range) -> bool:
+        """Whether this is the usual case: one ticket, with an outcome that no default replaces."""
+        return len(tickets) == 1 and self.outcomes[tickets.start].rank >= DONE.rank
 
     def apply(self, ticket: int, bit: int, action: str, now: float) -> None:
         """Note that an Action has taken effect on an item."""

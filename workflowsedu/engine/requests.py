@@ -33,7 +33,12 @@ class Request(Event):
         self._sent = world.env.now
         self._deadline = self._sent + timeout
         world.unanswered[self] = None
-        Deadline(world.env, timeout).callbacks.append(lambda _: self.end(Reply.TIMEOUT))
+        self._timeout = timeout
+
+    def start_clock(self) -> None:
+        """Give up at the deadline, unless the answer came at once."""
+        if not self.triggered:
+            Deadline(self.env, self._timeout).callbacks.append(lambda _: self.end(Reply.TIMEOUT))
 
     def answer(self, status: int) -> None:
         """Send a status, if the sender is still listening."""

@@ -1,7 +1,6 @@
 """Runs a scenario from its first event to its last."""
 
 import gc
-import math
 from collections.abc import Callable
 
 from workflowsedu.engine import callers, endings
@@ -62,9 +61,9 @@ def _set_off(world: World, org: Org, index: int, entry: traffic.Traffic) -> None
 
 def _cut_off(world: World) -> None:
     """Record whatever `until` left unfinished."""
-    for execution in world.under_way.values():
+    for execution in list(world.under_way.values()):
         endings.settle_cutoff(execution)
-        execution.record(Status.IN_PROGRESS, math.nan)
+        execution.end(Status.IN_PROGRESS)
     for request in list(world.unanswered):
         request.end(Reply.IN_PROGRESS)
 

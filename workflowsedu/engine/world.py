@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simpy import Event
 
@@ -18,9 +18,10 @@ from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import Flow, callers_of
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.services import Service
 from workflowsedu.model.size import too_many
 from workflowsedu.model.terms import Mode
-from workflowsedu.model.traffic import Deactivate, OtherTenants
+from workflowsedu.model.traffic import BrokenConnection, Deactivate, OtherTenants
 
 if TYPE_CHECKING:
     from workflowsedu.engine.execution import Execution
@@ -53,6 +54,16 @@ class Plan:
     steps: Steps = field(default_factory=list)
 
 
+class Link(NamedTuple):
+    """A service, ready to call."""
+
+    code: int | None
+    """Its index in the scenario, or None if calls to it are not traced."""
+    service: Service
+    gate: Gate
+    outages: list[BrokenConnection]
+
+
 class World:
     """The clock, the queues, the services and the trace."""
 
@@ -67,7 +78,10 @@ class World:
         self.action_numbers = count()
         self.under_way: dict[int, Execution] = {}
         self.unanswered: dict[Request, None] = {}
-        self.gates = {service.name: Gate(self.env, service.limits) for service in scenario.services}
+        self.links = {
+            service.name: Link(index, service, Gate(self.env, service.limits), [])
+            for index, service in enumerate(scenario.services)
+        }
         self.low_latency_seconds: float = self.platform.low_latency_seconds
         self._progress = progress
         self._ticks = count(1)
@@ -83,6 +97,8 @@ class World:
         for entry in scenario.traffic:
             if isinstance(entry, Deactivate):
                 self.plans[entry.flow].outages.append(entry)
+            elif isinstance(entry, BrokenConnection):
+                self.links[entry.service].outages.append(entry)
 
     def _pool(self, mode: Mode, name: str) -> Pool:
         workers, extra = getattr(self.platform, name), self.platform.extra_workers

@@ -11,7 +11,7 @@ from workflowsedu.model import cards
 from workflowsedu.model.cards import Card, Position
 from workflowsedu.model.flow import Flow, helpers_of
 from workflowsedu.model.platform import Platform
-from workflowsedu.model.services import Service
+from workflowsedu.model.services import InFlight, Service
 from workflowsedu.model.terms import Mode, Start
 from workflowsedu.model.triggers import Helper
 from workflowsedu.review.finding import Finding, Severity
@@ -84,6 +84,7 @@ class Design:
     """Whether counts of records are guesses, on which no finding may rest."""
     takes_one: Mapping[str, str] = field(default_factory=dict)
     """Of an import: the card by which a flow takes one event of its batch."""
+    _graphs: dict[Select, "nx.MultiDiGraph[str]"] = field(default_factory=dict, init=False)
     _cycles: dict[Select, dict[str, Position]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -128,20 +129,30 @@ class Design:
             spot = self.spots[caller].get(self.graph.edges[caller, helper, key]["position"])
             return bool(spot and through(spot))
 
-        view: nx.MultiDiGraph[str] = nx.subgraph_view(self.graph, filter_edge=leads)
-        return view
+        if through not in self._graphs:  # A copy, as each walk of a view would count its nodes.
+            self._graphs[through] = nx.subgraph_view(self.graph, filter_edge=leads).copy()
+        return self._graphs[through]
 
     @cached_property
-    def list_loops(self) -> list[Spot]:
-        """Every loop but those over a batch, which only stand in for Each Record mode."""
+    def in_flight(self) -> dict[str, int]:
+        """How many calls at a time each service takes, where it limits that."""
+        limits = ((each.name, limit) for each in self.services for limit in each.limits)
+        return {name: limit.calls for name, limit in limits if isinstance(limit, InFlight)}
+
+    @cached_property
+    def list_loops(self) -> dict[str, list[Spot]]:
+        """Each flow's loops, but those over a batch, which only stand in for Each Record mode."""
         batch = {id(spot) for flow in self.flows for spot in self.batch_loops(flow)}
-        spots = (spot for flow in self.flows for spot in self.own(flow))
-        return [spot for spot in spots if isinstance(spot.card, LOOPS) and id(spot) not in batch]
+        return {
+            name: [s for s in spots.values() if isinstance(s.card, LOOPS) and id(s) not in batch]
+            for name, spots in self.spots.items()
+        }
 
     @cached_property
     def in_loops(self) -> set[str]:
         """The flows that run once for each item of some list."""
-        return helpers_of(self.flows, (spot.card.calls or "" for spot in self.list_loops))
+        loops = (spot for spots in self.list_loops.values() for spot in spots)
+        return helpers_of(self.flows, (spot.card.calls or "" for spot in loops))
 
     def batch_loops(self, flow: Flow) -> Iterator[Spot]:
         """The loops that walk the flow's batch: those with no list of their own or of a search."""

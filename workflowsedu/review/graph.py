@@ -24,13 +24,10 @@ def outline(flows: Sequence[Flow], first: Iterable[str] = ()) -> list[tuple[Flow
     """Each flow once, under the first flow that calls it, with the name of that caller."""
     graph = call_graph(flows)
     triggered = (flow.name for flow in flows if not isinstance(flow.trigger, Helper))
-    callers: dict[str, str | None] = {}
-    unseen = nx.subgraph_view(graph, filter_node=lambda name: name not in callers)
-    for root in (*first, *triggered, *graph):
-        if root not in callers:
-            below = {helper: caller for caller, helper in nx.dfs_edges(unseen, root)}
-            callers |= {root: None, **below}
-    return [(graph.nodes[name]["flow"], caller) for name, caller in callers.items()]
+    # No flow has an empty name, so that can be the one root of a single walk.
+    graph.add_edges_from(("", root) for root in [*first, *triggered, *graph])
+    walk = nx.dfs_edges(graph, "") if flows else ()
+    return [(graph.nodes[name]["flow"], caller or None) for caller, name in walk]
 
 
 def cycles(graph: "nx.MultiDiGraph[str]") -> dict[str, Position]:

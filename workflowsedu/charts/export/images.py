@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from workflowsedu.charts.assets import asset
 from workflowsedu.charts.export.exhibit import Exhibit, settings_text
 from workflowsedu.charts.marks import KINDS, Label, Line, Mark, moved
 from workflowsedu.charts.picture import Picture
@@ -74,11 +75,10 @@ class _Camera:
             )
         import vl_convert
 
-        from workflowsedu.charts.template import bare_spec
-
+        template = json.loads(asset("setup.json"))["spec"]
         self._convert, self._picture = vl_convert, _framed(exhibit)
         self._palette = PALETTES["dark" if exhibit.dark else "light"]
-        self._spec: dict[str, Any] = vl_convert.vegalite_to_vega(bare_spec()) | {
+        self._spec: dict[str, Any] = vl_convert.vegalite_to_vega(template) | {
             "width": self._picture.width,
             "height": self._picture.height,
             "background": self._palette["paper"],

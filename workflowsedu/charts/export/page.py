@@ -37,14 +37,12 @@ class GridTooLarge(ScenarioError):
 
 def html(exhibit: Exhibit, most_megabytes: float = MOST_MEGABYTES) -> bytes:
     """The page. Its policy allows only its own style and script, and no request."""
-    from workflowsedu.charts.template import player_setup
-
     style, script = _style(), _script()
     facts: dict[Fact, None] = {}
     variants = list(_variants(exhibit, facts, most_megabytes * 10**6 - len(script) - 50_000))
     distinct = {packed: index for index, packed in enumerate(dict.fromkeys(variants))}
     data = {
-        "setup": json.loads(player_setup()),
+        "setup": json.loads(asset("setup.json")),
         "dials": [dial._asdict() for dial in exhibit.dials],
         "grid": [distinct[packed] for packed in variants],
         "variants": list(distinct),

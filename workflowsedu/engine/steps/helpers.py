@@ -113,7 +113,7 @@ def _(card: cards.ForEach, site: Site) -> Step:
         records = execution.found
         if card.records is not None:
             records = site.world.open(own)
-            execution.held += ((records, outcomes.UNREAD),)
+            execution.held.append((records, outcomes.UNREAD))
         error = yield from for_each(
             execution,
             plan,

@@ -36,7 +36,7 @@ class _Query:
         matches = self._site.world.open(self._lot)
         records = matches[:cap]
         execution.mark(matches[len(records) :], outcomes.PAST_CAP)
-        execution.held += ((records, outcomes.UNREAD),)
+        execution.held.append((records, outcomes.UNREAD))
         return records
 
     def fetch(self, execution: Execution, records: range, offset: int, size: int) -> Process[range]:
@@ -55,9 +55,8 @@ class _Query:
     def keep(self, execution: Execution, records: range) -> None:
         """Make these the list that a later For Each walks."""
         execution.found = records
-        execution.held += (
-            (records, outcomes.NOT_WALKED if execution.plan.acts else outcomes.PASSED),
-        )
+        unclaimed = outcomes.NOT_WALKED if execution.plan.acts else outcomes.PASSED
+        execution.held.append((records, unclaimed))
         hold_memory(execution, len(records) * self._site.world.fact("record_megabytes"))
 
 

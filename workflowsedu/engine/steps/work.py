@@ -9,11 +9,10 @@ from workflowsedu.engine.endings import CardError
 from workflowsedu.engine.execution import Execution
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.steps.site import Site, compute, prepare
-from workflowsedu.engine.world import Step
+from workflowsedu.engine.world import Link, Step
 from workflowsedu.model import cards
 from workflowsedu.model.services import Service
 from workflowsedu.model.terms import Demotion, State
-from workflowsedu.model.traffic import BrokenConnection
 from workflowsedu.words import quoted
 
 _OK, _UNAUTHORIZED, _TOO_MANY_REQUESTS = 200, 401, 429
@@ -57,16 +56,9 @@ class Connection:
     ) -> None:
         self._card, self._world, self._on_success = card, site.world, on_success
         self._draw = site.draw(card.seconds, "connector_seconds")
-        scenario = site.world.scenario
-        names = [service.name for service in scenario.services]
-        self._index = names.index(card.service) if card.service else None
-        self._service = _UNLIMITED if self._index is None else scenario.services[self._index]
-        self._gate = site.world.gates.get(card.service or "") or Gate(site.world.env, ())
-        self._outages = [
-            entry
-            for entry in scenario.traffic
-            if isinstance(entry, BrokenConnection) and entry.service == card.service
-        ]
+        unnamed = Link(None, _UNLIMITED, Gate(site.world.env, ()), [])
+        link = site.world.links[card.service] if card.service else unnamed
+        self._index, self._service, self._gate, self._outages = link
 
     def call(self, execution: Execution) -> Process[None]:
         """Call until the service answers 200, or raise the card's error."""

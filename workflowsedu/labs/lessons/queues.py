@@ -1,6 +1,5 @@
 """Lesson 1: an execution's time is its wait in line plus its run time."""
 
-
 import workflowsedu as wf
 from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import served_at, served_within

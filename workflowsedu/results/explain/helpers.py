@@ -62,6 +62,8 @@ def paging(history: History) -> Iterator[str]:
     """Each card that needed more than one page."""
     pages = history.pages
     for (card,), n in tally(pages["card"]):
+        if n == 1:
+            return
         rows = pages[pages["card"] == card]
         if n > len(np.unique(rows["ticket"])):
             empty = np.sum(rows["rows"] == 0)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from workflowsedu.model import cards
 from workflowsedu.model.flow import Flow
-from workflowsedu.model.services import InFlight
 from workflowsedu.review.design import LOOPS, Design, Spot, sync_call
 from workflowsedu.review.finding import Finding
 from workflowsedu.words import quoted
@@ -50,7 +49,7 @@ def fan_out(design: Design, flow: Flow) -> Iterator[Finding]:
     """A loop inside a loop. Of a deeper nest, only the outermost loop is reported."""
     if flow.name in design.in_loops and not design.way_back(flow):
         return
-    for spot in (spot for spot in design.list_loops if spot.flow is flow):
+    for spot in design.list_loops[flow.name]:
         inner = (each for each in design.below(spot.card.calls) if isinstance(each.card, LOOPS))
         if loop := next(inner, None):
             streams = isinstance(spot.card, cards.Stream) and isinstance(loop.card, cards.Stream)
@@ -66,12 +65,7 @@ def fan_out(design: Design, flow: Flow) -> Iterator[Finding]:
 
 def high_concurrency(design: Design, flow: Flow) -> Iterator[Finding]:
     """A loop that makes more calls at one time than Okta advises, or than a service takes."""
-    caps = {
-        service.name: limit.calls
-        for service in design.services
-        for limit in service.limits
-        if isinstance(limit, InFlight)
-    }
+    caps = design.in_flight
     for spot in design.own(flow):
         if not isinstance(card := spot.card, LOOPS) or card.concurrency == 1:
             continue
