@@ -1,39 +1,74 @@
 """The docs are current, their links lead somewhere, and their examples run."""
 
 import re
+import shlex
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+import workflowsedu as wf
 from docs import write_limits
+from workflowsedu.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+REFERENCE = ROOT / "docs" / "reference.md"
 
 
 def read(page):
     return page.read_text(encoding="utf-8")
 
 
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
+
+
 def test_the_limits_page_matches_the_data():
     assert read(write_limits.PAGE) == write_limits.page(), "Run python docs/write_limits.py"
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if EXAMPLE.search(read(p))], ids=lambda p: p.name
-)
-def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p, "python")], ids=lambda p: p.name)
+def test_the_python_examples_run_in_order(page, tmp_path):
     """A line that ends in `# -> value` must also have that value."""
+    code = "\n".join(examples(page, "python"))
+    checked = re.sub(r"^(\S.*?)  # -> (.*)$", r"assert (\1) == \2", code, flags=re.MULTILINE)
+    done = subprocess.run(
+        [sys.executable, "-c", checked], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+COMMANDS = [
+    line
+    for page in PAGES
+    for line in "".join(examples(page, "sh")).splitlines()
+    if line.startswith("workflowsedu ")
+]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_commands_run(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for example in EXAMPLE.findall(read(page)):
-        exec(
-            re.sub(r"^(\S.*?)  # -> (.*)$", r"assert (\1) == \2", example, flags=re.MULTILINE),
-            names,
-        )
-    assert "wf" in names
+    result = CliRunner().invoke(main, shlex.split(command)[1:])
+    assert result.exit_code == 0, result.output
+
+
+def test_the_example_scenario_file_runs(tmp_path):
+    (tmp_path / "example.json").write_text(*examples(REFERENCE, "json"))
+    run = wf.simulate(wf.Scenario.load(tmp_path / "example.json"))
+    assert run.fates() == {"done": 3, "failed": 1, "never started": 6}
+
+
+def test_the_reference_has_every_public_name_and_column():
+    named = set(re.findall(r"`(\w+)", read(REFERENCE)))
+    run = wf.simulate(wf.Scenario())
+    tables = re.findall(r"^\| `(\w+)` \| an? ", read(REFERENCE), re.MULTILINE)
+    assert len(tables) == 8
+    assert {*wf.__all__, *(column for name in tables for column in getattr(run, name))} <= named
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

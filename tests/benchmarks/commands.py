@@ -62,7 +62,7 @@ def pages():
             with Visit(browser, height=1200) as visit:
                 start = time.perf_counter()
                 visit.page.goto(file.as_uri())
-                visit.page.locator("svg text").first.wait_for()
+                visit.page.locator("svg text").last.wait_for()
                 ready, page = time.perf_counter() - start, visit.page.locator("main")
                 size = f"{file.stat().st_size / 1000:,.0f}"
                 yield name, size, f"{ready:.1f}", redraw_ms(visit, page), page.evaluate(PLAY)

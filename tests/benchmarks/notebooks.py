@@ -98,7 +98,7 @@ def each_lab():
             with Visit(browser, height=3000) as visit:
                 visit.open(server, "lab.ipynb")
                 visit.run_all()
-                visit.lab(1).locator("svg text").first.wait_for()
+                visit.lab(1).locator("svg text").last.wait_for()
                 both = [visit.lab(0), visit.lab(1)]
                 yield name, *(redraw_ms(visit, v) for v in both), *(v.evaluate(PLAY) for v in both)
 

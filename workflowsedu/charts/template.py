@@ -79,14 +79,16 @@ def template(
         .mark_point(size=alt.ExprRef("datum.size * datum.size"), **shaped)
         .encode(*at_pixels()),
         tokens.mark_point(size=TOKEN_SIZE**2, **shaped),
-        tokens.mark_text(
+        tokens.transform_filter("datum.text")
+        .mark_text(
             color=colour("'paper'"),
             fontSize=alt.ExprRef("length(datum.text) > 2 ? 8 : 10"),
             fontWeight="bold",
             dy=1,
             tooltip=field("tip"),
             **written,
-        ).encode(text="text:N"),
+        )
+        .encode(text="text:N"),
         shown(Label)
         .mark_text(
             color=colour(),
