@@ -48,7 +48,7 @@ def test_an_endpoint_can_be_tried_as_an_inline_hook(lab):
 
 def test_only_the_assumptions_of_the_flow_are_offered(lab):
     lab.sample.value = "contractor-audit.folder"
-    offered = [name for name, each in lab.controls.inputs.items() if each.layout.display is None]
+    offered = [name for name, each in lab.controls.inputs.items() if each.layout.display == ""]
     assert offered == ["burst", "list_length", "connector_seconds"]
     lab.controls.inputs["list_length"].value = 10
     assert len(run_of(lab).executions) == 10 * (1 + 10 + 100)
@@ -65,7 +65,7 @@ def test_an_upload_replaces_the_sample_unless_it_is_bad(lab):
     assert "notes.txt: it is cut short, or is not JSON" in lab.problem.value
     assert lab.flow.value == "Offboard a leaver"
     lab.load("mine.flow", json.dumps(d.document({"<b>Mine": d.schedule(d.wait(1))})).encode())
-    assert (lab.sample.value, lab.flow.value, lab.problem.value) == (None, "<b>Mine", "")
+    assert (lab.sample.value, lab.flow.value, lab.problem.value) == ("", "<b>Mine", "")
     assert "&lt;b&gt;Mine" in lab.findings.value
 
 

@@ -47,7 +47,8 @@ class OwnFlow(Frame):
         self.playground = playground
         self._assumed: set[str | None] = set()
         self._is_endpoint = False
-        self.sample = _dropdown("A sample", sorted(path.name for path in SAMPLES.iterdir()))
+        # Here "" stands for nothing, as JupyterLite loses a widget's change to None.
+        self.sample = _dropdown("A sample", ["", *sorted(path.name for path in SAMPLES.iterdir())])
         self.flow = _dropdown("Flow", [])
         self.upload = Upload(
             "Open your own export",
@@ -75,7 +76,7 @@ class OwnFlow(Frame):
             return
         self.problem.value, self._review = "", wf.review(self.export)
         if name != self.sample.value:
-            self.sample.value = None
+            self.sample.value = ""
         ranked = sorted(self._review.flows, key=lambda flow: (not flow.starts, not flow.findings))
         self.flow.value = None
         self.flow.options = [
@@ -103,7 +104,7 @@ class OwnFlow(Frame):
         ]
 
     def _open_sample(self, change: Any) -> None:
-        if change.new is not None:
+        if change.new:
             self.load(change.new, (SAMPLES / change.new).read_bytes())
 
     def _choose(self, change: Any) -> None:
@@ -117,7 +118,7 @@ class OwnFlow(Frame):
         self.findings.value = as_html(review, links=False)
         self.controls.set(self.controls.settings)
         for widget in self.controls.inputs.values():  # Most flows need few of them.
-            widget.layout.display = "none" if widget.disabled else None
+            widget.layout.display = "none" if widget.disabled else ""
 
     def _views(self) -> tuple[str, ...]:
         has_items = self._is_endpoint and self.controls.settings["sender"] == "Event hook"
