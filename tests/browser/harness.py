@@ -94,7 +94,7 @@ class Visit:
         self.outside, self.errors, self.sent = [], [], []
         self.page = browser.new_page(viewport={"width": 1280, "height": height}, **options)
         self.page.set_default_timeout(60_000)
-        self.page.route(self._leaves, self._block)
+        self.page.context.route(self._leaves, self._block)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("websocket", lambda ws: ws.on("framesent", lambda f: self.sent.append(f)))
 

@@ -50,7 +50,6 @@ def site(browser, tmp_path):
 
 def test_it_opens_on_the_first_lesson_whose_fates_equal_cpythons(site, visit):
     page = visit.page
-    page.context.route(visit._leaves, visit._block)  # A page's route misses its service worker.
     page.set_default_timeout(180_000)
     page.goto(site)
     page.wait_for_function(f"{SESSION}?.session?.kernel?.status == 'idle'")

@@ -75,11 +75,13 @@ def test_the_answer_to_the_challenge_works_on_what_the_playground_gets(lab):
     assert [card.title for card in flow.cards[2:]] == ["Wait For", "Tell HR"]
     later = wf.Flow("Later", wf.Helper(), flow.cards[2:])
     fixed = flow.but(cards=[*flow.cards[:2], wf.CallFlowAsync("Later")])
-    calls = wf.simulate(lab.playground.scenario.but(flows=[fixed, later])).calls
-    slack, hr = (calls.time[calls.service == name] for name in ("Slack", "API Connector"))
-    assert (len(slack), len(hr)) == (10, 10)
-    assert slack.max() < 60
-    assert 300 < hr.min() < hr.max() < 360
+    assert "wfe-met" not in lab.playground.checklist.value
+    lab.playground.open(lab.playground.scenario.but(flows=[fixed, later]))
+    assert "Solved" in lab.playground.checklist.value
+
+    lab.sample.value = "risky-sign-ins.flow"
+    lab.send.click()
+    assert lab.playground.checklist.value == ""
 
 
 def test_it_needs_no_pandas():

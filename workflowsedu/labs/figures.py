@@ -12,7 +12,9 @@ from workflowsedu.results.run import Run
 def served_at(run: Run, service: str) -> Floats:
     """When each successful call to a service ended, earliest first."""
     calls, names = run.history.calls, [each.name for each in run.scenario.services]
-    served = (calls["service"] == names.index(service)) & (calls["status"] == 200)
+    served = np.isin(calls["service"], [i for i, name in enumerate(names) if name == service]) & (
+        calls["status"] == 200
+    )
     return np.sort(calls["ended"][served])
 
 

@@ -20,6 +20,12 @@ class Goal:
     met: Callable[[Run], bool]
 
 
+def marks(goals: Sequence[Goal], runs: Mapping[str, Run]) -> dict[str, bool]:
+    """For each goal's text, whether the last of the runs meets it."""
+    last = next(reversed([*runs.values()]), None)
+    return {goal.text: last is not None and bool(goal.met(last)) for goal in goals}
+
+
 @dataclass(frozen=True, eq=False)
 class Lab:
     """Controls, the scenario that they make, and the views of its run.
@@ -84,9 +90,8 @@ class Lab:
         return simulate(scenario, self.seed)
 
     def marks(self, runs: Mapping[str, Run]) -> dict[str, bool]:
-        """For each goal's text, whether the last of the runs meets it."""
-        last = next(reversed([*runs.values()]), None)
-        return {goal.text: last is not None and bool(goal.met(last)) for goal in self.goals}
+        """Which of its goals the runs meet."""
+        return marks(self.goals, runs)
 
     def describe(self, settings: Settings) -> dict[str, str]:
         """Settings as the learner sees them: each control's label with the text of its value."""

@@ -9,7 +9,8 @@ import ipywidgets as widgets
 import workflowsedu as wf
 from workflowsedu.files import DATA
 from workflowsedu.labs.controls import Choice, Control, Slider
-from workflowsedu.labs.lab import Prediction
+from workflowsedu.labs.figures import served_at
+from workflowsedu.labs.lab import Goal, Prediction
 from workflowsedu.labs.playground import Playground
 from workflowsedu.labs.widgets.controls import ControlPanel
 from workflowsedu.labs.widgets.frame import Frame, button, grid, note, panel, row
@@ -38,6 +39,27 @@ _GUESSES = {
     "concurrency": ("A computed concurrency", (1, 5, 10, 50), ""),
     "recursion_rounds": ("Rounds of a flow that calls itself", (1, 3, 10, 100, 300), ""),
 }
+
+_OFFBOARDING = wf.read_export(SAMPLES / _FIRST).scenario()
+
+
+def _all_served(run: wf.Run, service: str, earliest: float, latest: float) -> bool:
+    times = served_at(run, service)
+    return (
+        len(times) == len(run.history.items) >= 10 and earliest <= times[0] <= times[-1] <= latest
+    )
+
+
+GOALS = (
+    Goal(
+        "Ten leavers are suspended in Slack within a minute",
+        lambda run: _all_served(run, "Slack", 0, 60),
+    ),
+    Goal(
+        "HR hears of each about five minutes later",
+        lambda run: _all_served(run, "API Connector", 300, 360),
+    ),
+)
 
 
 class OwnFlow(Frame):
@@ -142,6 +164,7 @@ class OwnFlow(Frame):
         return {"": wf.simulate(self.scenario(), seed=1, progress=watch)}
 
     def _send(self) -> None:
+        self.playground.goals = GOALS if self.sample.value == _FIRST else ()
         try:
             self.playground.open(self.scenario(), self._views())
         except wf.ScenarioError as error:
@@ -165,7 +188,7 @@ def _list_item(assumption: wf.Assumption) -> str:
 
 
 def _last_leaver_starts() -> str:
-    run = wf.simulate(wf.read_export(SAMPLES / _FIRST).scenario(), seed=1)
+    run = wf.simulate(_OFFBOARDING, seed=1)
     minutes = run.history.executions["started"].max() / 60
     return "At once" if minutes < 1 else f"After about {round(minutes)} minutes"
 
@@ -177,5 +200,5 @@ prediction = Prediction(
     _last_leaver_starts,
     "The events of a batch run in turn, so the last one waits behind nine waits.",
 )
-playground = Playground()
+playground = Playground(_OFFBOARDING, GOALS)
 lab = OwnFlow(playground)

@@ -35,7 +35,7 @@ class _Counted(Arrivals, abstract=True):
 
 
 class Burst(_Counted):
-    """`n` at one instant."""
+    """All at one instant."""
 
     at: Seconds = 0
 
@@ -48,7 +48,7 @@ class Burst(_Counted):
 
 
 class Steady(_Counted):
-    """`n` of them, `every` seconds apart, the first at `at`."""
+    """Evenly spaced."""
 
     every: Seconds = 1
     at: Seconds = 0
@@ -62,7 +62,7 @@ class Steady(_Counted):
 
 
 class Poisson(_Counted):
-    """`n` at random, `rate` a second on average, from `at` on."""
+    """At random moments, at an average rate a second."""
 
     rate: Rate = 1
     at: Seconds = 0

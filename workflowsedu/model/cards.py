@@ -80,7 +80,7 @@ def walk(cards: Sequence[Card], within: Position = ()) -> Iterator[tuple[Positio
 
 
 class Function(Card):
-    """Work inside the engine. It uses CPU time, and holds `megabytes` until the execution ends."""
+    """Work that calls no other system, such as composing text. It uses CPU time and memory."""
 
     kind = "Function"
     name: Text = ""
@@ -107,7 +107,10 @@ class Connector(Card, abstract=True):
 
 
 class Action(Connector):
-    """A call with a side effect on the current item. It writes the value `state` downstream."""
+    """A call that changes something for the current event or record, such as suspending a user.
+
+    It also writes the value `state` downstream.
+    """
 
     kind = "Action"
     name: Text = ""
@@ -121,7 +124,7 @@ class Lookup(Connector):
 
 
 class ReadSubject(Connector):
-    """Replaces the value `state` with the state that the item's user is in now."""
+    """Asks what state the user is in now, and puts that in the value `state`."""
 
     kind = "Read User"
 
@@ -130,7 +133,7 @@ class ReadSubject(Connector):
 
 
 class WaitFor(Card):
-    """Gives up the worker for `seconds`."""
+    """Waits for a time, and holds no worker meanwhile."""
 
     kind = "Wait For"
     demotes = Demotion.WAIT
@@ -138,7 +141,7 @@ class WaitFor(Card):
 
 
 class WaitUntil(Card):
-    """Gives up the worker until the run's clock reads `at` seconds."""
+    """Waits until a set number of seconds after the start of the run."""
 
     kind = "Wait Until"
     demotes = Demotion.WAIT
@@ -146,7 +149,7 @@ class WaitUntil(Card):
 
 
 class Pause(Card):
-    """Answers the caller, and waits to be resumed `seconds` later."""
+    """Answers the caller, and waits until it is resumed."""
 
     kind = "Pause"
     demotes = Demotion.WAIT
@@ -157,7 +160,7 @@ class Pause(Card):
 
 
 class CallFlow(Card):
-    """Runs a helper on what this execution carries, and waits for it."""
+    """Runs a helper on the same events, and waits for it."""
 
     kind = "Call Flow"
     helper: Name
@@ -212,7 +215,7 @@ class Return(Card):
 
 
 class ReturnRaw(Card):
-    """Ends the flow, answering with `status`."""
+    """Ends the flow, answering with the status that you choose."""
 
     kind = "Return Raw"
     ends_flow = True
@@ -256,7 +259,7 @@ class If(Card):
 
 
 class IfError(Card):
-    """Runs `handler` if `cards` fail, and goes on. A Return in either ends only that list."""
+    """Tries some cards, runs others if they fail, and goes on. A Return ends only its list."""
 
     kind = "If Error"
     cards: Cards = ()
@@ -352,7 +355,7 @@ class Records(Connector, abstract=True):
 
 
 class Search(Records):
-    """Makes the list that a later For Each walks: the `first` matches, up to Okta's cap."""
+    """Makes the list that a later For Each walks: the first matches, up to Okta's cap."""
 
     kind = "Search"
     first: OptionalSize = field(default=None, kw_only=True)
@@ -363,8 +366,9 @@ class Search(Records):
 
 
 class Stream(Records):
-    """Runs a helper for each match, up to `limit`. Each gets `state` afresh, as `State.<name>`.
+    """Runs a helper for each match, however many pages they fill.
 
+    It stops at `limit`. Each helper gets `state` afresh, as the values `State.<name>`.
     With `checks_inputs=False`, a helper whose inputs are not Record and State is run anyway.
     """
 

@@ -25,7 +25,7 @@ class Limit(Part, abstract=True):
 
 
 class FixedWindow(Limit):
-    """At most `calls` in a window that opens with its first call and lasts `seconds`."""
+    """So many calls in a window of time, which opens with its first call."""
 
     seconds: Period = 60
 
@@ -34,7 +34,7 @@ class FixedWindow(Limit):
 
 
 class TokenBucket(Limit):
-    """A bucket that starts with `calls` tokens and regains `per_second`. A call takes one."""
+    """A bucket of tokens that starts full and refills steadily. Each call takes one."""
 
     per_second: Rate = 1
 
@@ -43,7 +43,7 @@ class TokenBucket(Limit):
 
 
 class InFlight(Limit):
-    """At most `calls` under way at one time."""
+    """So many calls under way at one time."""
 
     def __str__(self) -> str:
         return f"{count(self.calls, 'call')} at a time"

@@ -39,7 +39,7 @@ def too_many(what: str, n: float, verb: str = "would have at least") -> str | No
         return None
     return (
         f"This run {verb} {n:,.0f} {what}, and the limit is {LIMITS[what]:,}. Send less traffic, "
-        "match fewer records, set an earlier `until`, or look for a flow that starts itself."
+        "match fewer records, end the run earlier, or look for a flow that starts itself."
     )
 
 

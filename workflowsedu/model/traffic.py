@@ -70,7 +70,7 @@ HOOK_KINDS = {
 
 
 class InlineHook(Source):
-    """Calls that a user waits for. `overhead` is spent, out of the timeout, before each arrives."""
+    """Calls that a user waits for. Any overhead is spent, out of the timeout, before the flow."""
 
     accepts = (ApiEndpoint,)
     kind: Literal[
@@ -90,7 +90,7 @@ class Calls(Source):
 
 
 class OtherTenants(Traffic):
-    """Other orgs' executions, each holding a standard worker for `seconds`."""
+    """Other orgs' executions, each holding a standard worker for a while."""
 
     arrivals: _Arrivals
     seconds: Duration = 10

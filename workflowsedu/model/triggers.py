@@ -45,7 +45,7 @@ class Delegated(Trigger):
 
 
 class Scheduled(Trigger):
-    """Starts at 0 and then `every` seconds. Without `every`, only `Calls` start it."""
+    """Starts when the run does, and then after each period. With no period, calls start it."""
 
     title = "Schedule"
     starts = Mode.STANDARD

@@ -50,12 +50,12 @@ def gif(exhibit: Exhibit) -> bytes:
     with progress_bar("frames", _FRAMES + 1) as show:
         for time in [exhibit.picture.time_of(exhibit.at), *times]:
             moving = bool(frames) and time < clock.end
-            frames.append(Image.open(io.BytesIO(camera.png(time, 1, moving))).convert("RGB"))
+            image = Image.open(io.BytesIO(camera.png(time, 1, moving))).convert("RGB")
+            frames.append(
+                image.quantize(255, Image.Quantize.MEDIANCUT)
+            )  # It keeps pale tints apart.
             show(len(frames))
-    # One palette for all frames, or flat colours would flicker.
-    samples = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[:: _FRAMES // 6]]))
-    palette = samples.quantize(255, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first, *rest = frames
     step = round(min(clock.seconds, _LONGEST_GIF_SECONDS) * 1000 / _FRAMES, -1)
     durations = [_HOLD_MS, *[step] * (_FRAMES - 1), _HOLD_MS]
     first.save(
@@ -117,7 +117,8 @@ def _framed(exhibit: Exhibit) -> Picture:
     width, y = picture.width, 10.0
     marks: list[Mark] = [Label(0, y, exhibit.title, "ink", size=17, bold=True, limit=width)]
     y += 6
-    for line in wrapped(settings_text(exhibit.settings), width, 11.5):
+    in_use = {label: text for label, text in exhibit.settings.items() if text != "off"}
+    for line in wrapped(settings_text(in_use), width, 11.5):
         marks.append(Label(0, y := y + _LINE, line, size=11.5))
     marks.append(Line(0, y + 14, width, y + 14))
     captions = list(_captions(picture, y + 30))

@@ -214,8 +214,8 @@ def _tokens(
         if zone == "finished" and history.executions["status"][occupant.id - 1] != code(
             Status.SUCCESS
         ):
-            yield Icon(x + 7, y - 8, Mode.LOW_LATENCY, "failed", 11, start + glide, end)
-            yield Icon(x + 7, y - 8, "failed", "paper", 6, start + glide, end)
+            yield Icon(x + 9, y - 10, Mode.LOW_LATENCY, "failed", 11, start + glide, end)
+            yield Icon(x + 9, y - 10, "failed", "paper", 6, start + glide, end)
 
 
 def _entrance(history: History, occupant: Occupant, rows: dict[Zone, _Row]) -> tuple[float, float]:

@@ -10,10 +10,12 @@ import ipywidgets as widgets
 
 import workflowsedu as wf
 from workflowsedu.charts.views import VIEWS
+from workflowsedu.labs.lab import Goal, marks
 from workflowsedu.labs.playground import trials
 from workflowsedu.labs.playground.editor import Editor
 from workflowsedu.labs.playground.python import python_for
 from workflowsedu.labs.playground.sweep import SweepView
+from workflowsedu.labs.widgets.checklist import checklist
 from workflowsedu.labs.widgets.frame import Frame, button, panel, row, set_class
 from workflowsedu.labs.widgets.screen import Drawer, Progress, Screen
 from workflowsedu.labs.widgets.transfer import Download, Upload
@@ -27,10 +29,12 @@ _OWN, _RUN_ANYWAY = "Your own design", "Run it anyway"
 class Playground:
     """Builds and plays any scenario. It opens on the one given, or else on a simple flow.
 
-    A notebook shows its `widget`. It is no widget itself, as those have an `open` of their own.
+    With `goals` it is a challenge. A notebook shows its `widget`. It is no widget itself, as
+    those have an `open` of their own.
     """
 
-    def __init__(self, scenario: wf.Scenario | None = None) -> None:
+    def __init__(self, scenario: wf.Scenario | None = None, goals: Sequence[Goal] = ()) -> None:
+        self.goals, self.checklist = goals, widgets.HTML()
         first, views = trials.FIRST
         self.editor = Editor(first if scenario is None else _checked(scenario), self._play)
         self.pinned: wf.Scenario | None = None
@@ -68,6 +72,7 @@ class Playground:
         self._play()
         tools = row(self.editor.undo, self.pin, self.download, self.upload)
         controls = panel(
+            self.checklist,
             row(self.start, tools).add_class("wfe-tools"),
             self.editor.box,
             row(self.editor.slider, row(*self.views.values())).add_class("wfe-watch"),
@@ -112,6 +117,7 @@ class Playground:
     def _play(self) -> None:
         self._asking = False
         self.screen.show(self._simulate, [name for name, box in self.views.items() if box.value])
+        self.checklist.value = checklist(marks(self.goals, self.screen.runs))
         set_class(self.run_anyway, "wfe-gone", not self._asking)
         self.pin.description = "Unpin" if self.pinned else "Pin to compare"
         self.pin.disabled = not (self.pinned or self.screen.runs)

@@ -8,9 +8,10 @@ import ipywidgets as widgets
 from workflowsedu.charts.widget import Still
 from workflowsedu.labs.exporting import usual_controls
 from workflowsedu.labs.lab import Lab
+from workflowsedu.labs.widgets.checklist import checklist
 from workflowsedu.labs.widgets.controls import ControlPanel
 from workflowsedu.labs.widgets.downloads import Downloads
-from workflowsedu.labs.widgets.frame import Frame, button, note, panel, row
+from workflowsedu.labs.widgets.frame import Frame, button, panel, row
 from workflowsedu.labs.widgets.screen import Drawer, Screen
 from workflowsedu.results.sweep import sweep
 from workflowsedu.words import quoted
@@ -72,15 +73,4 @@ class LabView(Frame):
     def _update(self) -> None:
         settings = self.controls.settings
         self.screen.show(lambda progress: self.lab.runs(settings, progress), self.lab.views)
-        if self.lab.goals:
-            self.goals.value = self._checklist()
-
-    def _checklist(self) -> str:
-        marks = self.lab.marks(self.screen.runs)
-        met = '<span class="wfe-tick wfe-met" role="img" aria-label="Met:">✓</span>'
-        unmet = '<span class="wfe-tick" role="img" aria-label="Not met:"></span>'
-        items = "".join(
-            f"<li>{met if ok else unmet}{escape(text)}</li>" for text, ok in marks.items()
-        )
-        solved = note("Solved. Every goal is met.", "right") if all(marks.values()) else ""
-        return f'<ul class="wfe-goals">{items}</ul>{solved}'
+        self.goals.value = checklist(self.lab.marks(self.screen.runs))
