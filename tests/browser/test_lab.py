@@ -2,7 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
+
+import workflowsedu as wf
+from workflowsedu.labs.lessons import batches
 
 
 def test_a_learner_predicts_plays_and_solves_the_challenge(visit, jupyter):
@@ -120,3 +124,24 @@ def test_running_a_cell_again_closes_the_chart_that_it_replaces(visit, jupyter):
     visit.run_all()
     expect(visit.page.get_by_text(re.compile(r"^live \d"))).to_have_text(first)
     expect(visit.page.locator("svg.marks")).to_contain_text("3 done")
+
+
+WATCH_TOKEN = """async () => {
+    const places = new Set(), end = performance.now() + 2000;
+    while (performance.now() < end) {
+        await new Promise(requestAnimationFrame);
+        const label = [...document.querySelectorAll("svg text")].find(t => t.textContent == "1");
+        if (label) places.add(label.getAttribute("transform"));
+    }
+    return places.size;
+}"""
+
+
+@pytest.mark.parametrize(("motion", "glides"), [("no-preference", True), ("reduce", False)])
+def test_tokens_glide_unless_motion_is_reduced(visit, tmp_path, motion, glides):
+    page = visit.page
+    page.emulate_media(reduced_motion=motion)
+    page.goto(wf.export(batches.lab.run(), tmp_path / "a.html", views=["queues"]).as_uri())
+    expect(page.locator("svg.marks")).to_contain_text("Finished")
+    page.get_by_role("button", name="Play").click()
+    assert (page.evaluate(WATCH_TOKEN) > 3) == glides  # A worker's slot, then Finished.

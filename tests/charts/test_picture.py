@@ -181,3 +181,14 @@ def test_pages_show_that_the_break_key_is_removed():
 
 def test_the_built_template_is_current():
     assert json.loads(asset("setup.json")) == player_setup(), "Install the package again."
+
+
+def test_the_last_caption_gives_the_verdict():
+    def verdict(run):
+        return captions(run.history)[-1][1]
+
+    flow = wf.Flow("Job", wf.Webhook(), [wf.WaitFor(1)])
+    assert verdict(batches.lab.run()) == "1.6 s: In the end, 3 done, 1 failed and 6 never started."
+    assert verdict(run_of([flow], [wf.Calls("Job", wf.Burst(2))])) == (
+        "1 s: In the end, every execution was in standard mode."
+    )

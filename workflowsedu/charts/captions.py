@@ -177,11 +177,19 @@ def _verdict(history: History) -> str:
         return f"{count(wrong, 'user is', 'users are')} left in the wrong state"
     fates = history.items.totals()
     if fates.keys() <= {Fate.DONE} and (n := int(np.sum(last["outcome"] == code(Reply.TIMEOUT)))):
-        return f"{n:,} of {count(len(last), 'call')} got no answer in time"
+        who = "the call" if len(last) == 1 else f"{n:,} of {len(last):,} calls"
+        return f"{who} got no answer in time"
     if history.trace.ledger.history and fates.keys() <= {Fate.DONE}:
         return "every user is in the right state"
     if fates:
         return listing(f"{n:,} {fate}" for fate, n in fates.items())
     modes = np.bincount(rows["final_mode"], minlength=len(Mode)).tolist()
-    ended = [f"{n:,} ended {mode}" for mode, n in zip(Mode, modes, strict=True) if n]
-    return f"of {count(len(rows), 'execution')}, {listing(ended)}" if ended else "no flow ran"
+    ended = {mode: n for mode, n in zip(Mode, modes, strict=True) if n}
+    if len(ended) == 1:
+        return f"{'the' if len(rows) == 1 else 'every'} execution was in {next(iter(ended))} mode"
+    return (
+        listing(
+            f"{count(n, 'execution was', 'executions were')} {mode}" for mode, n in ended.items()
+        )
+        or "no flow ran"
+    )

@@ -106,6 +106,7 @@ class Axis:
         """Draw the ticks, and the clock's cursor. Returns the y below them."""
         unit, length = time_unit(self.span / 2.5)
         step = _round_step(self.span / length / max((self.right - self.left) // 56, 2))
+        step = step if length == 1 else max(step, 1)  # Half a minute or half an hour reads badly.
         scene.add(Line(self.left, bottom, self.right, bottom))
         for tick in range(int(self.span / length / step + 1e-9) + 1):
             x = self.x(tick * step * length)
