@@ -47,6 +47,8 @@ def test_run_reads_a_saved_scenario(tmp_path):
         (["batches", "--set", "wait"], "Write it as --set wait=VALUE."),
         (["batches", "--set", "ignore_errors=on"], "Tick For Each as well."),
         ([__file__], "it is not a scenario"),
+        (["04"], "`workflowsedu labs` lists the labs."),
+        (["mine.flow"], "Review it with `workflowsedu check`"),
     ],
 )
 def test_bad_input_gets_a_sentence(arguments, message):

@@ -1,6 +1,7 @@
 """The `workflowsedu` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import json
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +38,7 @@ class _Commands(click.Group):
             raise
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="workflowsedu")
 def main() -> None:
     """Watch how Okta Workflows really executes flows."""
@@ -81,6 +82,11 @@ def _find_lab(target: str, settings: tuple[str, ...], seed: int | None) -> "Lab"
             raise _Refusal(f"--set {setting} has no value. Write it as --set {setting}=VALUE.")
     if target in labs():
         found = labs()[target]
+    elif Path(target).suffix in (".flow", ".folder"):
+        raise _Refusal(
+            f"{target} is named like an export from Okta. Review it with `workflowsedu check`, "
+            "or load it in lesson 10 to watch it run."
+        )
     elif Path(target).exists():
         if settings:
             raise _Refusal(
@@ -89,7 +95,9 @@ def _find_lab(target: str, settings: tuple[str, ...], seed: int | None) -> "Lab"
         scenario = Scenario.load(target)
         found = Lab(Path(target).stem, Path(target).stem, (), lambda: scenario, (), seed=0)
     else:
-        raise _Refusal(f"There is no lab or file named {target!r}. {suggestion(target, labs())}")
+        near = get_close_matches(target, labs(), n=1, cutoff=0.5)
+        cure = suggestion(target, near) if near else "`workflowsedu labs` lists the labs."
+        raise _Refusal(f"There is no lab or file named {target!r}. {cure}")
     found = found.but(**dict(setting.split("=", 1) for setting in settings))
     return found if seed is None else replace(found, seed=seed)
 
@@ -157,6 +165,8 @@ def export(
     """Write a lab or a saved scenario as .html, .png, .svg, .gif or .md."""
     from workflowsedu.labs import exporting
 
+    if controls and no_controls:
+        raise _Refusal("--control and --no-controls contradict each other. Leave one out.")
     pairs = (control.partition("=") for control in controls)
     kept = {name: values.split(",") if values else None for name, _, values in pairs}
     found = _find_lab(target, settings, seed)

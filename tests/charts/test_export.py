@@ -62,7 +62,7 @@ def test_names_stay_text_in_svg_and_markdown(tmp_path):
     )
     page = ElementTree.fromstring(f"<body>{html}</body>")
     assert page.find("h2").text == FLOW
-    assert [f"Flow: {FLOW}", f"Okta event → {CARD}"] in [
+    assert [f"Flow: {FLOW}", f"Okta event → {CARD} (seconds: 1.0; fails on: {{2: 500}})"] in [
         [td.text for td in tr] for tr in page.iter("tr")
     ]
 
@@ -143,6 +143,28 @@ def test_a_labs_buttons_export_its_current_settings():
     archive = zipfile.ZipFile(io.BytesIO(content))
     assert (name, archive.namelist()) == ("batches.zip", ["batches.md", "batches.picture.png"])
     assert b"| never started | 1 |" in archive.read("batches.md")
+
+
+def test_a_sweep_is_a_picture_or_a_block_with_its_figures(tmp_path):
+    swept = wf.sweep(batches.lab, {"batch_size": [3, 10]}, replications=2)
+    said = svg_texts(wf.export(swept, tmp_path / "a.svg", views="done", title="Sizes"))
+    assert {"Sizes", "Done", "batch size"} <= set(said)
+    text = wf.export(swept, tmp_path / "a.md", views=["done", "never started"]).read_text("utf-8")
+    assert "| 3 | 3 | 0 |\n| 10 | 3 | 6 |" in text
+    assert "Means of 2 runs." in text
+    assert Image.open(tmp_path / "a.picture.png").width > 1000
+    with pytest.raises(wf.ScenarioError, match=r"End the name with \.png, \.svg or \.md"):
+        wf.export(swept, tmp_path / "a.gif")
+
+
+def test_a_single_value_needs_no_list(tmp_path):
+    page = wf.export(batches.lab, tmp_path / "a.html", controls={"batch_size": "20"})
+    assert dials(page) == {"Batch size": ["10", "20"]}
+
+
+def test_swapped_arguments_get_a_sentence():
+    with pytest.raises(wf.ScenarioError, match="Give the name second"):
+        wf.export("a.png", batches.lab)
 
 
 def test_without_vl_convert_images_get_a_sentence_and_markdown_no_picture(tmp_path, monkeypatch):

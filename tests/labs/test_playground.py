@@ -1,4 +1,6 @@
+import io
 import json
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -104,7 +106,16 @@ def test_the_sweep_follows_the_design(playground):
     playground.screen.accordion.selected_index = 0
     assert "Add a For Each" in playground.sweep.sentence.value
     playground.start.value = "Recipe: a For Each under a limit"
-    assert "Refused calls" in playground.sweep.chart.content
+    assert "Refused calls" in playground.sweep.chart.still.content
+
+
+def test_the_sweep_is_saved_with_the_design_that_it_ran(playground):
+    playground.start.value = "Recipe: a For Each under a limit"
+    playground.screen.accordion.selected_index = 0
+    _, content = playground.sweep.chart.buttons[".md"].make()
+    text = zipfile.ZipFile(io.BytesIO(content)).read("concurrency.md").decode()
+    assert "| concurrency | seconds to finish | refused calls |" in text
+    assert "Update (service: App; seconds: 1.0; retries: 3)" in text
 
 
 def test_every_start_opens_unchanged_in_the_same_few_widgets(playground, monkeypatch):

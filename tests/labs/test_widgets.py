@@ -51,5 +51,5 @@ def test_a_sweep_follows_the_other_controls_while_its_drawer_is_open():
     view = replace(batches.lab, sweeps=("failing_event", "never started")).widget
     view.screen.accordion.selected_index = 0
     view.controls.inputs["batch_size"].value = 3
-    (rows,) = json.loads(view.screen.accordion.children[0].content)["datasets"].values()
+    (rows,) = json.loads(view.screen.accordion.children[0].still.content)["datasets"].values()
     assert [row["mean"] for row in json.loads(rows)][:4] == [0, 2, 1, 0]

@@ -35,11 +35,12 @@ _AXIS: dict[str, Any] = {
 
 def sweep_chart(sweep: Sweep, measures: Sequence[str]) -> alt.ConcatChart:
     """Each measure against the first setting, with a line for each mix of the other settings."""
-    panels = [_panel(sweep, measure) for measure in measures or _varying(sweep)]
+    panels = [_panel(sweep, measure) for measure in measures or varying(sweep)]
     return alt.ConcatChart(concat=panels, columns=2, spacing=28)
 
 
-def _varying(sweep: Sweep) -> list[str]:
+def varying(sweep: Sweep) -> list[str]:
+    """The first few measures that the settings change, or else the first."""
     means: dict[str, set[float]] = {}
     for estimate in sweep.estimates():
         means.setdefault(estimate.measure, set()).add(estimate.mean)

@@ -1,6 +1,7 @@
 """`export`: a run or a lab as a file for a doc."""
 
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,11 +10,13 @@ from typing import Any
 
 from workflowsedu.charts.export import page, render, suffix_of
 from workflowsedu.charts.export.exhibit import Dial, Exhibit, Variant
+from workflowsedu.charts.export.sweeps import SweepExhibit
 from workflowsedu.files import StrPath, check_writable, write_whole
 from workflowsedu.labs.controls import Control, Slider
 from workflowsedu.labs.lab import Lab
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.results.run import Run
+from workflowsedu.results.sweep import Sweep
 
 Subject = Run | Lab | Mapping[str, Run]
 Controls = Sequence[str] | Mapping[str, Iterable[Any] | None]
@@ -25,7 +28,7 @@ _SLIDER_STOPS = (5, 4, 3, 2)
 
 
 def export(
-    subject: Subject,
+    subject: Subject | Sweep,
     path: StrPath,
     *,
     views: Sequence[str] = (),
@@ -34,14 +37,20 @@ def export(
     dark: bool = False,
     title: str = "",
 ) -> Path:
-    """Write a run, a lab, or named runs side by side. The suffix chooses the format.
+    """Write a run, a lab, named runs side by side, or a sweep. The suffix chooses the format.
 
     `.html` is one page that plays offline. In it a lab's `controls` keep working: give their
     names, or map each name to its values; by default they are the first three. `.png` and `.svg`
     show the time `at`, or a telling one. `.gif` is the animation, and `.md` a runbook block with
-    its picture beside it. If the export fails, a file already there is left whole.
+    its picture beside it. A sweep makes `.png`, `.svg` or `.md`, and its `views` are measures.
+    If the export fails, a file already there is left whole.
     """
-    target = Path(path)
+    if not isinstance(path, str | os.PathLike):
+        raise ScenarioError(
+            f"A {type(path).__name__} is no name for a file. Give the name second, as in "
+            'export(run, "run.png").'
+        )
+    target = Path(path).expanduser()
     suffix_of(target.name)
     check_writable(target)
     options = {"views": views, "at": at, "dark": dark, "title": title}
@@ -51,15 +60,16 @@ def export(
 
 
 def files_of(
-    subject: Subject, name: str, controls: Controls | None = None, **options: Any
+    subject: Subject | Sweep, name: str, controls: Controls | None = None, **options: Any
 ) -> dict[str, bytes]:
     """The content of the file of this name, and of any that belongs beside it."""
-    if isinstance(options.get("views"), str):
-        options["views"] = [options["views"]]
+    options["views"] = _listed(options.get("views") or ())
     chosen = {key: value for key, value in options.items() if value or key == "at"}
     is_page = suffix_of(name) == ".html"
     if controls and not (is_page and isinstance(subject, Lab)):
         raise ScenarioError("Only the .html export of a lab has controls. Leave them out.")
+    if isinstance(subject, Sweep):
+        return _sweep_files(subject, name, **options)
     exhibit = replace(_exhibit(subject), **chosen)
     if is_page and isinstance(subject, Lab):
         return {name: _page(subject, exhibit, _wanted(subject, controls))}
@@ -71,6 +81,26 @@ def usual_controls(lab: Lab) -> list[str]:
     settings = lab.settings({})
     names = [control.name for control in lab.controls if control.needs(settings)]
     return [] if lab.button else names[:_USUAL_CONTROLS]
+
+
+def _listed(given: Any) -> list[Any]:
+    """Several values, or one that came without its list."""
+    return [*given] if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _sweep_files(
+    sweep: Sweep,
+    name: str,
+    views: Sequence[str],
+    at: float | None = None,
+    dark: bool = False,
+    title: str = "",
+) -> dict[str, bytes]:
+    from workflowsedu.charts.sweep import varying
+
+    if at is not None or dark:
+        raise ScenarioError("A sweep's chart has no time and no dark theme. Leave out at and dark.")
+    return SweepExhibit(sweep, title or "A sweep", views or varying(sweep)).render(name)
 
 
 def _exhibit(subject: Subject) -> Exhibit:
@@ -85,8 +115,8 @@ def _exhibit(subject: Subject) -> Exhibit:
         and all(isinstance(run, Run) for run in runs.values())
     ):
         raise ScenarioError(
-            f"Cannot export a {type(subject).__name__}. Give a run from simulate, a lab, or two "
-            'runs with names, as in {"Before": run, "After": fixed}.'
+            f"Cannot export a {type(subject).__name__}. Give a run from simulate, a lab, a sweep, "
+            'or two runs with names, as in {"Before": run, "After": fixed}.'
         )
     flows = next(iter(runs.values())).scenario.flows
     return Exhibit(flows[0].name if flows else "An empty scenario", runs)
@@ -96,9 +126,9 @@ def _wanted(lab: Lab, controls: Controls | None) -> dict[str, list[Any] | None]:
     if controls is None:
         controls = usual_controls(lab)
     if not isinstance(controls, Mapping):
-        controls = dict.fromkeys([controls] if isinstance(controls, str) else controls)
+        controls = dict.fromkeys(_listed(controls or ()))
     return {
-        name: None if values is None else [lab.control(name).parse(value) for value in values]
+        name: None if values is None else [*map(lab.control(name).parse, _listed(values))]
         for name, values in controls.items()
     }
 

@@ -1,6 +1,7 @@
 """A picture as a file for a doc. The same runs always give the same bytes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import PurePath
 
 from workflowsedu.charts.export import images, page, runbook
@@ -17,11 +18,11 @@ _SINGLE_FILES: dict[str, Callable[[Exhibit], bytes]] = {
 SUFFIXES = (*_SINGLE_FILES, ".md")
 
 
-def suffix_of(name: str) -> str:
-    """The suffix of the file's name, if it is one of our formats."""
-    if (suffix := PurePath(name).suffix.lower()) not in SUFFIXES:
+def suffix_of(name: str, suffixes: Sequence[str] = SUFFIXES) -> str:
+    """The suffix of the file's name, if it is one of these formats."""
+    if (suffix := PurePath(name).suffix.lower()) not in suffixes:
         raise ScenarioError(
-            f"Cannot export to {name!r}. End the name with {listing(SUFFIXES, 'or')}."
+            f"Cannot export to {name!r}. End the name with {listing(suffixes, 'or')}."
         )
     return suffix
 
@@ -30,7 +31,4 @@ def render(exhibit: Exhibit, name: str) -> dict[str, bytes]:
     """The file of this name, then any that belongs beside it, each with its content."""
     if (suffix := suffix_of(name)) != ".md":
         return {name: _SINGLE_FILES[suffix](exhibit)}
-    if not images.can_draw():
-        return {name: runbook.markdown(exhibit, None)}
-    picture = f"{PurePath(name).stem}.picture.png"
-    return {name: runbook.markdown(exhibit, picture), picture: images.png(exhibit)}
+    return runbook.files(name, partial(runbook.blocks, exhibit), partial(images.png, exhibit))

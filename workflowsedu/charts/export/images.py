@@ -29,6 +29,24 @@ def can_draw() -> bool:
     return find_spec("vl_convert") is not None
 
 
+def _check_can_draw() -> None:
+    if not can_draw():
+        raise ScenarioError(
+            "Images cannot be made in a browser-only site. Download the HTML page or the runbook "
+            "block, or run the course on Binder or on your own machine."
+        )
+
+
+def still(spec: dict[str, Any], suffix: str) -> bytes:
+    """Any Vega-Lite chart, as ".png" or ".svg"."""
+    _check_can_draw()
+    import vl_convert
+
+    if suffix == ".svg":
+        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+    return vl_convert.vegalite_to_png(spec, scale=_SHARPNESS, allowed_base_urls=[])
+
+
 def png(exhibit: Exhibit) -> bytes:
     """One frame, at twice the size for slides."""
     camera = _Camera(exhibit)
@@ -68,11 +86,7 @@ class _Camera:
     """Compiles the template once, and then draws the framed picture at any time."""
 
     def __init__(self, exhibit: Exhibit) -> None:
-        if not can_draw():
-            raise ScenarioError(
-                "Images cannot be made in a browser-only site. Download the HTML page, or run "
-                "the course on Binder or on your own machine."
-            )
+        _check_can_draw()
         import vl_convert
 
         template = json.loads(asset("setup.json"))["spec"]

@@ -1,32 +1,43 @@
 """A block of Markdown for a runbook: what happened, the settings, the fates and the sources."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import PurePath
 from urllib.parse import quote
 
+from workflowsedu.charts.export import images
 from workflowsedu.charts.export.exhibit import Exhibit
 from workflowsedu.charts.sources import STANDINGS, facts_of
 from workflowsedu.model.cards import Card
+from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Fate
-from workflowsedu.model.traffic import Traffic
-from workflowsedu.results.run import Run
 
 # Numeric entities are the one escape that every dialect of Markdown reads, inside tables too.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~${}#@]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= .)")
 
 
-def markdown(exhibit: Exhibit, picture: str | None) -> bytes:
-    """The block. `picture` is the name of an image beside the file."""
-    return ("\n\n".join(_blocks(exhibit, picture)) + "\n").encode()
+def files(
+    name: str, write: Callable[[str | None], Iterable[str]], draw: Callable[[], bytes]
+) -> dict[str, bytes]:
+    """A block and, where images can be made, its picture, whose name `write` is given."""
+    picture = f"{PurePath(name).stem}.picture.png" if images.can_draw() else None
+    block = {name: ("\n\n".join(write(picture)) + "\n").encode()}
+    return block | {picture: draw()} if picture else block
 
 
-def _blocks(exhibit: Exhibit, picture: str | None) -> Iterator[str]:
-    runs = exhibit.runs
-    yield f"## {_text(exhibit.title)}"
-    yield f"*{exhibit.footer}*"
+def opening(title: str, footer: str, picture: str | None, summary: str) -> Iterator[str]:
+    """The heading, the line that says what this is, and any picture."""
+    yield f"## {_text(title)}"
+    yield f"*{footer}*"
     if picture:
-        summary = " ".join(side.summary for side in exhibit.picture.sides)
         yield f"![{_text(summary)}]({quote(picture)})"
+
+
+def blocks(exhibit: Exhibit, picture: str | None) -> Iterator[str]:
+    """Each paragraph, list and table. `picture` is the name of an image beside the file."""
+    runs = exhibit.runs
+    summary = " ".join(side.summary for side in exhibit.picture.sides)
+    yield from opening(exhibit.title, exhibit.footer, picture, summary)
     for name, run in runs.items():
         yield f"### What happened{_of(name)}"
         yield "\n".join(f"- {_text(sentence)}" for sentence in run.explain().splitlines())
@@ -41,11 +52,11 @@ def _blocks(exhibit: Exhibit, picture: str | None) -> Iterator[str]:
         yield _table(["Fate", *(_text(name) or "Count" for name in runs)], rows)
     if exhibit.settings:
         yield "### Settings"
-        yield _table(["Setting", "Value"], (map(_text, pair) for pair in exhibit.settings.items()))
+        yield text_table(["Setting", "Value"], exhibit.settings.items())
     else:
         for name, run in runs.items():
             yield f"### Settings{_of(name)}"
-            yield _table(["What", "Set up as"], (map(_text, pair) for pair in _design(run)))
+            yield text_table(["What", "Set up as"], design(run.scenario))
     yield "### Sources and assumptions"
     yield STANDINGS
     yield _table(
@@ -62,27 +73,38 @@ def _blocks(exhibit: Exhibit, picture: str | None) -> Iterator[str]:
     )
 
 
-def _design(run: Run) -> Iterator[tuple[str, str]]:
+def design(scenario: Scenario) -> Iterator[tuple[str, str]]:
     """The settings of a run that came from no lab: its flows, services and traffic."""
-    for flow in run.scenario.flows:
+    for flow in scenario.flows:
         cards = (_card(card) for _, card in flow.walk())
         yield f"Flow: {flow.name}", " → ".join([flow.trigger.title, *cards])
-    for service in run.scenario.services:
+    for service in scenario.services:
         yield f"Service: {service.name}", "; ".join(map(str, service.limits)) or "no limit"
-    yield from (("Traffic", _traffic(entry)) for entry in run.scenario.traffic)
+    for entry in scenario.traffic:
+        yield "Traffic", _with_fields(type(entry).__name__, entry.given())
 
 
 def _card(card: Card) -> str:
-    return f"{card.title} ({card.calls})" if card.calls else card.title
+    own = {
+        name: value
+        for name, value in card.given().items()
+        if name != "name" and value not in card.branches
+    }
+    return _with_fields(card.title, own)
 
 
-def _traffic(entry: Traffic) -> str:
-    fields = (f"{name}: {value}" for name, value in entry.given().items())
-    return f"{type(entry).__name__} ({'; '.join(fields)})"
+def _with_fields(title: str, fields: Mapping[str, object]) -> str:
+    listed = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in fields.items())
+    return f"{title} ({listed})" if listed else title
 
 
 def _of(side: str) -> str:
     return f": {_text(side)}" if side else ""
+
+
+def text_table(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """A table whose every cell stays text."""
+    return _table([*map(_text, heading)], (map(_text, row) for row in rows))
 
 
 def _table(heading: list[str], rows: Iterable[Iterable[str]]) -> str:

@@ -5,8 +5,10 @@ from html import escape
 import ipywidgets as widgets
 
 import workflowsedu as wf
-from workflowsedu.charts.widget import Still
-from workflowsedu.labs.playground import trials
+from workflowsedu.charts.export.runbook import design
+from workflowsedu.charts.export.sweeps import SweepExhibit
+from workflowsedu.labs.playground import tree, trials
+from workflowsedu.labs.widgets.downloads import SweepChart
 from workflowsedu.labs.widgets.frame import button, row, set_class
 from workflowsedu.model.part import ScenarioError
 
@@ -17,12 +19,11 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
     def __init__(self) -> None:
         self.loop = widgets.Dropdown(description="Card to sweep", _dom_classes=["wfe-field"])
         self.loop.observe(lambda _: self._chosen(), "value")
-        self.sentence, self.chart = widgets.HTML(), Still()
+        self.sentence, self.chart = widgets.HTML(), SweepChart("concurrency")
         self.go = button("Sweep anyway", self._draw, button_style="primary")
         self._scenario: wf.Scenario | None = None
         self._slow = False
-        self._holder = widgets.VBox([self.chart])
-        super().__init__([self.loop, self.sentence, row(self.go), self._holder])
+        super().__init__([self.loop, self.sentence, row(self.go), self.chart])
 
     def show(self, scenario: wf.Scenario, seconds: float) -> None:
         """Sweep a scenario, of which one run takes this long."""
@@ -37,7 +38,7 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
     def say(self, text: str, ask: bool = False) -> None:
         """Put a sentence in place of the chart; or, with no text, bring the chart back."""
         self.sentence.value = text and f"<p>{escape(text)}</p>"
-        set_class(self._holder, "wfe-gone", bool(text))
+        set_class(self.chart, "wfe-gone", bool(text))
         set_class(self.go, "wfe-gone", not ask)
 
     def _chosen(self) -> None:
@@ -59,5 +60,8 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
             self.say(str(error))
         else:
             done = ["done"] * (len({each.mean for each in swept.estimates("done")}) > 1)
-            self.chart.show(swept.chart("seconds to finish", "refused calls", *done))
+            title = trials.loops(self._scenario)[self.loop.value]
+            measures = ["seconds to finish", "refused calls", *done]
+            unset = tree.put(self._scenario, (*self.loop.value, "concurrency"), 1)
+            self.chart.show(SweepExhibit(swept, title, measures, [*design(unset)]))
             self.say("")

@@ -8,6 +8,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from workflowsedu.charts.export.sweeps import SUFFIXES, SweepExhibit
+from workflowsedu.charts.widget import Still
 from workflowsedu.labs.controls import Control
 from workflowsedu.labs.exporting import Subject, files_of
 from workflowsedu.labs.widgets.frame import row
@@ -74,11 +76,39 @@ class Downloads(widgets.VBox):  # type: ignore[misc]
             files = files_of(subject, self._stem + suffix, kept, views=views, at=at)
         finally:
             self._status.value = ""
-        return files.popitem() if len(files) == 1 else (f"{self._stem}.zip", _zipped(files))
+        return _as_one(self._stem, files)
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+class SweepChart(widgets.VBox):  # type: ignore[misc]
+    """A sweep's chart over the buttons that save it. Its widgets are made when it first shows."""
+
+    children: Sequence[Any]
+
+    def __init__(self, stem: str) -> None:
+        super().__init__()
+        self._stem = stem
+
+    def show(self, exhibit: SweepExhibit) -> None:
+        """Replace the chart."""
+        self._exhibit = exhibit
+        if not self.children:
+            self.still = Still()
+            self.buttons = {
+                suffix: Download(_FORMATS[suffix], partial(self._make, suffix))
+                for suffix in SUFFIXES
+            }
+            self.children = [self.still, row(*self.buttons.values())]
+        self.still.show(exhibit.sweep.chart(*exhibit.measures))
+
+    def _make(self, suffix: str) -> tuple[str, bytes]:
+        return _as_one(self._stem, self._exhibit.render(self._stem + suffix))
+
+
+def _as_one(stem: str, files: dict[str, bytes]) -> tuple[str, bytes]:
+    """The only file, or else a zip of them all."""
+    if len(files) == 1:
+        return files.popitem()
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data)
-    return content.getvalue()
+    return f"{stem}.zip", content.getvalue()

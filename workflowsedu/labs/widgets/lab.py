@@ -5,12 +5,12 @@ from html import escape
 
 import ipywidgets as widgets
 
-from workflowsedu.charts.widget import Still
+from workflowsedu.charts.export.sweeps import SweepExhibit
 from workflowsedu.labs.exporting import usual_controls
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.widgets.checklist import checklist
 from workflowsedu.labs.widgets.controls import ControlPanel
-from workflowsedu.labs.widgets.downloads import Downloads
+from workflowsedu.labs.widgets.downloads import Downloads, SweepChart
 from workflowsedu.labs.widgets.frame import Frame, button, panel, row
 from workflowsedu.labs.widgets.screen import Drawer, Screen
 from workflowsedu.results.sweep import sweep
@@ -56,13 +56,15 @@ class LabView(Frame):
             yield Drawer("One answer", widgets.VBox([answer, row(apply)]))
         if lab.sweeps:
             name, *measures = lab.sweeps
-            control, still = lab.control(name), Still()
+            control, chart = lab.control(name), SweepChart(f"{lab.name}-sweep")
 
             def fill() -> None:
                 swept = sweep(self._as_set(), {name: control.values}, replications=1, seed=lab.seed)
-                still.show(swept.chart(*measures))
+                fixed = lab.describe(self.controls.settings)
+                del fixed[control.label]
+                chart.show(SweepExhibit(swept, lab.title, measures, [*fixed.items()]))
 
-            yield Drawer(f"Try every value of {quoted(control.label)}", still, fill)
+            yield Drawer(f"Try every value of {quoted(control.label)}", chart, fill)
 
     def _as_set(self) -> Lab:
         return self.lab.but(**self.controls.settings)

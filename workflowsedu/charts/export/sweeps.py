@@ -1,0 +1,63 @@
+"""A sweep as a file for a doc: its chart, or a runbook block with its figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workflowsedu.charts.export import images, runbook, suffix_of
+from workflowsedu.charts.sources import DISCLAIMER
+from workflowsedu.charts.theme import FONT, PALETTES
+from workflowsedu.results.sweep import Sweep
+
+SUFFIXES = (".png", ".svg", ".md")
+
+
+@dataclass(frozen=True)
+class SweepExhibit:
+    """Some `measures` of a sweep. `settings` names what stayed the same."""
+
+    sweep: Sweep
+    title: str
+    measures: Sequence[str]
+    settings: Sequence[tuple[str, str]] = ()
+
+    def render(self, name: str) -> dict[str, bytes]:
+        """The file of this name, then any that belongs beside it, each with its content."""
+        if (suffix := suffix_of(name, SUFFIXES)) != ".md":
+            return {name: images.still(self._spec(), suffix)}
+        return runbook.files(name, self._blocks, lambda: images.still(self._spec(), ".png"))
+
+    @property
+    def _footer(self) -> str:
+        seeds = self.sweep.seeds
+        drawn = f"Seed {seeds[0]}" if len(seeds) == 1 else f"Means of {len(seeds):,} runs"
+        return f"{DISCLAIMER} {drawn}."
+
+    def _spec(self) -> dict[str, Any]:
+        import altair as alt
+
+        title = alt.TitleParams(
+            self.title,
+            subtitle=self._footer,
+            anchor="start",
+            offset=16,
+            font=FONT,
+            fontSize=17,
+            subtitleFont=FONT,
+            subtitleColor=PALETTES["light"]["muted"],
+        )
+        chart = self.sweep.chart(*self.measures).properties(title=title, padding=18)
+        return dict(chart.to_dict())
+
+    def _blocks(self, picture: str | None) -> Iterator[str]:
+        measures = self.measures
+        yield from runbook.opening(self.title, self._footer, picture, ", ".join(measures))
+        columns = [[f"{round(e.mean, 2):,.10g}" for e in self.sweep.estimates(m)] for m in measures]
+        rows = (
+            [*map(str, point.values()), *means]
+            for point, *means in zip(self.sweep.points, *columns, strict=True)
+        )
+        yield runbook.text_table([*self.sweep.points[0], *measures], rows)
+        if self.settings:
+            yield "### Settings"
+            yield runbook.text_table(["Setting", "Value"], self.settings)
