@@ -145,3 +145,26 @@ def test_tokens_glide_unless_motion_is_reduced(visit, tmp_path, motion, glides):
     expect(page.locator("svg.marks")).to_contain_text("Finished")
     page.get_by_role("button", name="Play").click()
     assert (page.evaluate(WATCH_TOKEN) > 3) == glides  # A worker's slot, then Finished.
+
+
+def test_a_lab_works_by_keyboard_and_names_its_controls(visit, jupyter):
+    visit.open(jupyter, "04-batches.ipynb")
+    visit.run_all()
+    lab, keys = visit.lab(), visit.page.keyboard
+    slider = lab.get_by_role("slider", name="Batch size")
+    slider.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuetext", "11")
+    for key in ("Tab", "Tab", "Tab", "ArrowDown"):
+        keys.press(key)
+    expect(lab.get_by_label("Trigger")).to_have_value("Okta event: List of Records")
+
+    concurrency = lab.get_by_role("slider", name="For Each concurrency")
+    expect(concurrency).to_be_disabled()
+    keys.press("Tab")
+    keys.press("Space")
+    expect(concurrency).to_be_enabled()
+
+    drawer = lab.get_by_role("button", name="Put this in a doc")
+    drawer.press("Enter")
+    expect(drawer).to_have_attribute("aria-expanded", "true")
+    expect(lab.get_by_role("button", name="Picture (PNG)")).to_be_visible()

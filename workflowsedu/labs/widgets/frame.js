@@ -1,0 +1,58 @@
+// Gives the ipywidgets in a frame the names, roles and keys that they lack.
+
+const HEADER = ".jupyter-widget-Collapse-header";
+
+/** A slider has no name, and announces the index of its value. */
+function mendSlider(slider) {
+  const [handle, label, readout] = [".noUi-handle", "label", ".widget-readout"].map((s) => slider.querySelector(s));
+  if (!handle) return;
+  const disabled = slider.querySelector("[disabled]") !== null;
+  handle.ariaLabel = label.textContent;
+  handle.ariaValueText = readout.textContent;
+  handle.ariaDisabled = disabled;
+  handle.tabIndex = disabled ? -1 : 0;
+  readout.contentEditable = false;
+}
+
+function mend(frame) {
+  frame.querySelectorAll(".widget-slider").forEach(mendSlider);
+  for (const header of frame.querySelectorAll(HEADER)) {
+    const ariaExpanded = header.parentElement.matches(".jupyter-widget-Collapse-open");
+    Object.assign(header, { role: "button", tabIndex: 0, ariaExpanded });
+  }
+  for (const options of frame.querySelectorAll(".widget-radio-box")) {
+    Object.assign(options, { role: "radiogroup", ariaLabel: frame.querySelector("b")?.textContent });
+  }
+}
+
+/** JupyterLab would take the arrows and letters as commands for the cell, such as x to cut it. */
+function keepKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Escape") return;
+  event.stopPropagation();
+  if (event.target.matches(HEADER) && [" ", "Enter"].includes(event.key)) {
+    event.preventDefault();
+    event.target.click();
+  }
+}
+
+/** An element of our own, as only that is told when it reaches the page. */
+class Mender extends HTMLElement {
+  connectedCallback() {
+    const frame = this.closest(".wfe-lab");
+    this.observer = new MutationObserver((changes) => {
+      if (changes.some(({ target }) => !target.closest(".wfe-player"))) mend(frame);
+    });
+    const attributeFilter = ["aria-valuenow", "class", "disabled"];
+    this.observer.observe(frame, { subtree: true, childList: true, attributeFilter });
+    frame.addEventListener("keydown", keepKey);
+    mend(frame);
+  }
+
+  disconnectedCallback() {
+    this.observer.disconnect();
+  }
+}
+
+if (!customElements.get("wfe-mender")) customElements.define("wfe-mender", Mender);
+
+export default { render: ({ el }) => el.append(document.createElement("wfe-mender")) };
