@@ -69,3 +69,12 @@ def test_a_design_is_downloaded_and_loaded_again(visit, lab, tmp_path):
         expect(lab.locator(".wfe-note")).to_contain_text("bad.json: it is not a scenario")
         load(saved)
         expect(chart).to_contain_text("10 done")
+
+
+def test_the_chart_of_concurrencies_is_downloaded(visit, lab):
+    lab.get_by_label("Start from").select_option(label="Recipe: a For Each under a limit")
+    lab.get_by_role("button", name="Which concurrency?").press("Enter")
+    with visit.page.expect_download() as download:
+        press(lab, "Picture (SVG)")
+    assert download.value.suggested_filename == "concurrency.svg"
+    assert "Refused calls" in download.value.path().read_text("utf-8")
