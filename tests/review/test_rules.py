@@ -110,8 +110,9 @@ def test_records_and_load(cards, helper, found):
     assert rules(JOB, cards, helper) == found
 
 
-def test_a_service_can_allow_less_concurrency():
-    jira = [wf.Service("Jira", wf.InFlight(4))]
+@pytest.mark.parametrize("caps", [[4], [4, 10], [10, 4]])
+def test_a_service_can_allow_less_concurrency(caps):
+    jira = [wf.Service("Jira", *map(wf.InFlight, caps))]
     [found] = findings(JOB, [wf.ForEach("H", 5)], [wf.Action(service="Jira")], services=jira)
     assert found.fix.startswith("Lower the concurrency to 4 or less")
 

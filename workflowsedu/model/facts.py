@@ -1,4 +1,4 @@
-"""The limits, assumptions and service presets in `data/`, each with its source."""
+"""The limits, assumptions, advice and service presets in `data/`, each with its source."""
 
 import datetime
 import math
@@ -41,9 +41,14 @@ class Fact:
         )
 
 
-def _read(name: str) -> dict[str, dict[str, Any]]:
-    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
+def _read(file: str) -> dict[str, dict[str, Any]]:
+    return tomllib.loads((DATA / file).read_text(encoding="utf-8"))
 
 
-FACTS = {name: Fact(name, **entry) for name, entry in _read("limits.toml").items()}
+def _facts(file: str) -> dict[str, Fact]:
+    return {name: Fact(name, **entry) for name, entry in _read(file).items()}
+
+
+FACTS = _facts("limits.toml")
+ADVICE = _facts("advice.toml")
 PRESETS = _read("services.toml")

@@ -134,10 +134,12 @@ class Design:
         return self._graphs[through]
 
     @cached_property
-    def in_flight(self) -> dict[str, int]:
-        """How many calls at a time each service takes, where it limits that."""
-        limits = ((each.name, limit) for each in self.services for limit in each.limits)
-        return {name: limit.calls for name, limit in limits if isinstance(limit, InFlight)}
+    def in_flight(self) -> dict[str, list[int]]:
+        """Each service's limits on calls at a time."""
+        return {
+            service.name: [limit.calls for limit in service.limits if isinstance(limit, InFlight)]
+            for service in self.services
+        }
 
     @cached_property
     def list_loops(self) -> dict[str, list[Spot]]:

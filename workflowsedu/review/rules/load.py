@@ -1,15 +1,14 @@
 """Shapes that multiply executions or calls."""
 
+import math
 from collections.abc import Iterator
 
 from workflowsedu.model import cards
+from workflowsedu.model.facts import ADVICE
 from workflowsedu.model.flow import Flow
 from workflowsedu.review.design import LOOPS, Design, Spot, sync_call
 from workflowsedu.review.finding import Finding
 from workflowsedu.words import quoted
-
-ADVISED_CONCURRENCY = 19
-"""The top of the range that Okta's support article on batched events advises for For Each."""
 
 
 def recursion(design: Design, flow: Flow) -> Iterator[Finding]:
@@ -63,24 +62,27 @@ def fan_out(design: Design, flow: Flow) -> Iterator[Finding]:
             )
 
 
+def _most_at_once(design: Design, card: cards.Card) -> float:
+    """How many helpers may be on this card at one time."""
+    advised: int = ADVICE["loop_concurrency"].value
+    if isinstance(card, cards.Connector):
+        return min([advised, *design.in_flight.get(card.service or "", ())])
+    return advised if isinstance(card, cards.TableCard) else math.inf
+
+
 def high_concurrency(design: Design, flow: Flow) -> Iterator[Finding]:
     """A loop that makes more calls at one time than Okta advises, or than a service takes."""
-    caps = design.in_flight
     for spot in design.own(flow):
         if not isinstance(card := spot.card, LOOPS) or card.concurrency == 1:
             continue
-        called = (each.card for each in design.below(card.helper))
-        allowed = [
-            min(caps.get(getattr(each, "service", ""), ADVISED_CONCURRENCY), ADVISED_CONCURRENCY)
-            for each in called
-            if isinstance(each, cards.Connector | cards.TableCard)
-        ]
-        if allowed and card.concurrency > min(allowed):
+        calls = (each.card for each in design.below(card.helper))
+        allowed = min((_most_at_once(design, call) for call in calls), default=math.inf)
+        if card.concurrency > allowed:
             yield spot.finding(
                 flow,
                 "high-concurrency",
                 "warning",
                 f"Up to {card.concurrency:,} helpers make their calls at one time. That can pass "
                 "a rate limit, which other flows share.",
-                f"Lower the concurrency to {min(allowed):,} or less, and retry after a 429.",
+                f"Lower the concurrency to {allowed:,} or less, and retry after a 429.",
             )
