@@ -53,3 +53,24 @@ def test_without_pandas_a_table_says_where_to_get_one():
     code = "import sys; sys.modules['pandas'] = None; import workflowsedu.results.tables"
     failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "Tables need pandas, which a browser-only site lacks." in failed.stderr
+
+
+@pytest.mark.parametrize("seconds", [0, 1])
+def test_an_action_on_an_earlier_event_does_not_make_up_for_the_next(seconds):
+    flow = each_event(wf.Action(seconds=seconds, fails_on={2: 500}))
+    run = simulate(flow, wf.EventHook("Main", wf.Burst(3), subjects=[1]))
+    assert list(run.items.fate) == ["done", "failed", "never started"]
+
+
+def test_an_action_on_a_later_event_makes_up_for_a_miss():
+    flow = each_event(wf.Action(fails_on={1: 500}))
+    assert simulate(flow, wf.EventHook("Main", wf.Steady(2), subjects=[1])).fates() == {"done": 2}
+
+
+def test_changing_a_table_or_a_given_dict_changes_no_result():
+    fails_on = {2: 500}
+    flow = each_event(wf.Action(seconds=1, fails_on=fails_on))
+    fails_on.clear()
+    run = simulate(flow, events(3))
+    run.executions.loc[:, "ended"] = run.items.loc[:, "settled"] = 99.0
+    assert (run.fates(), run.duration) == ({"done": 1, "failed": 1, "never started": 1}, 2)

@@ -1,6 +1,8 @@
 """The one fate of each event and record, worked out from every attempt at it."""
 
 from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +23,7 @@ _BEST_FIRST = [
     Fate.FILTERED,
     Fate.NEVER_STARTED,
 ]
+_DONE = (Fate.DONE, Fate.DONE_TWICE)
 _MISSED = (Fate.FAILED, Fate.NEVER_STARTED, Fate.SKIPPED)
 
 Ints = NDArray[np.int32]
@@ -47,11 +50,10 @@ class Verdicts:
 
 
 @dataclass(frozen=True)
-class Items:
-    """Columns with one entry for each item, in the order of their tickets."""
+class Origins:
+    """Where items came from: columns with one entry for each, in the order of their tickets."""
 
     lots: list[Lot]
-    verdicts: list[tuple[Fate, str]]
     ticket: Ints
     lot: Ints
     number: Ints
@@ -60,6 +62,13 @@ class Items:
     delivery: Ints
     """0 for a record."""
     happened: Floats
+
+
+@dataclass(frozen=True)
+class Items(Origins):
+    """What became of them, in further columns."""
+
+    verdicts: list[tuple[Fate, str]]
     settled: Floats
     """When it took on its fate; not a number while it is in progress."""
     verdict: Ints
@@ -83,8 +92,25 @@ def items_of(ledger: Ledger) -> Items:
     is_item = np.ones(len(verdict), bool)
     is_item[list(ledger.retried)] = False
     ticket = np.flatnonzero(is_item).astype(np.int32)
-    verdict, settled = verdict[ticket], settled[ticket]
+    verdict, settled, origins = verdict[ticket], settled[ticket], _origins(ledger, ticket)
 
+    repaired = {}
+    if origins.subject.any():
+        acted = np.fromiter(map(bool, ledger.applied), bool, len(ledger.applied))[ticket]
+        repaired = _complete_by_subject(verdicts, verdict, settled, origins, acted)
+    fate = verdicts.fates(verdict)
+    settled[fate == FATES.index(Fate.IN_PROGRESS)] = np.nan
+    return Items(
+        **vars(origins),
+        verdicts=verdicts.pairs,
+        settled=settled,
+        verdict=verdict,
+        fate=fate,
+        repaired=repaired,
+    )
+
+
+def _origins(ledger: Ledger, ticket: Ints) -> Origins:
     lots = {lot: code for code, lot in enumerate(dict.fromkeys(ledger.lots))}
     sizes = np.array([len(lot.numbers) for lot in ledger.lots], int)
     lot = np.repeat(np.array([lots[each] for each in ledger.lots], np.int32), sizes)
@@ -97,17 +123,7 @@ def items_of(ledger: Ledger) -> Items:
             rows = slice(end - len(each.numbers), end)
             number[rows], subject[rows] = each.numbers, each.subjects or 0
             happened[rows], delivery[rows] = each.happened, each.deliveries
-
-    repaired = {}
-    if subject.any():
-        acted = np.fromiter(map(bool, ledger.applied), bool, len(ledger.applied))[ticket]
-        repaired = _complete_by_subject(verdicts, verdict, settled, subject, happened, acted)
-    fate = verdicts.fates(verdict)
-    settled[fate == FATES.index(Fate.IN_PROGRESS)] = np.nan
-    return Items(
-        list(lots), verdicts.pairs, ticket, lot, number, subject, delivery, happened, settled,
-        verdict, fate, repaired,
-    )  # fmt: skip
+    return Origins(list(lots), ticket, lot, number, subject, delivery, happened)
 
 
 def _best_attempts(ledger: Ledger, verdicts: Verdicts) -> tuple[Ints, Floats]:
@@ -120,39 +136,50 @@ def _best_attempts(ledger: Ledger, verdicts: Verdicts) -> tuple[Ints, Floats]:
         if order[verdict[ticket]] < order[verdict[item]]:
             verdict[item], settled[item] = verdict[ticket], settled[ticket]
     for item, (time, action) in ledger.twice.items():
-        fate, reason = verdicts.pairs[verdict[item]]
+        (fate, reason), twice = verdicts.pairs[verdict[item]], applied_twice(action)
         if fate is Fate.FAILED:
-            verdict[item] = verdicts.code(fate, f"{reason}, and {applied_twice(action)}")
+            verdict[item] = verdicts.code(fate, f"{reason}, and {twice}")
         else:
-            verdict[item], settled[item] = (
-                verdicts.code(Fate.DONE_TWICE, applied_twice(action)),
-                time,
-            )
+            verdict[item], settled[item] = verdicts.code(Fate.DONE_TWICE, twice), time
     return verdict, settled
 
 
 def _complete_by_subject(
-    verdicts: Verdicts,
-    verdict: Ints,
-    settled: Floats,
-    subject: NDArray[np.int64],
-    happened: Floats,
-    acted: NDArray[np.bool_],
+    verdicts: Verdicts, verdict: Ints, settled: Floats, origins: Origins, acted: NDArray[np.bool_]
 ) -> dict[int, tuple[Fate, float]]:
-    """An item that was missed is done after all, once a later Action is about the same user."""
-    fate = verdicts.fates(verdict)
-    missed = np.flatnonzero(np.isin(fate, [FATES.index(each) for each in _MISSED]) & (subject > 0))
-    done = np.isin(fate, [FATES.index(Fate.DONE), FATES.index(Fate.DONE_TWICE)])
-    helpful = np.flatnonzero(done & acted & np.isin(subject, subject[missed]))
-    times: dict[int, list[float]] = {}
-    for row in helpful[np.argsort(settled[helpful])].tolist():
-        times.setdefault(subject[row], []).append(settled[row])
+    """An item that was missed is done after all, once a later Action is about the same user.
+
+    A record shows the user as they are, so its Action need only follow the item's happening.
+    That of another event must follow the miss, or it is merely the event before.
+    """
+    fate, subject = verdicts.fates(verdict), origins.subject
+    missed = np.flatnonzero(_is_among(fate, _MISSED) & (subject > 0))
+    helpful = np.flatnonzero(_is_among(fate, _DONE) & acted & np.isin(subject, subject[missed]))
+    by_records: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
+    by_events: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
+    for row in helpful[np.argsort(settled[helpful], kind="stable")].tolist():
+        actions = by_events if origins.delivery[row] else by_records
+        actions[subject[row]].append((settled[row], row))
+
     repaired = {}
-    for row in missed[np.isin(subject[missed], list(times))].tolist():
-        later = times[subject[row]]
-        if (index := bisect_left(later, happened[row])) < len(later):
+    for row in missed[np.isin(subject[missed], subject[helpful])].tolist():
+        time = min(
+            _first_after(by_records[subject[row]], (origins.happened[row], -1)),
+            _first_after(by_events[subject[row]], (settled[row], row)),
+        )
+        if time < np.inf:
             was, cause = verdicts.pairs[verdict[row]]
-            repaired[row] = was, min(settled[row], later[index])
+            repaired[row] = was, min(settled[row], time)
             reason = f"a later Action on the same user made up for a miss ({cause})"
-            verdict[row], settled[row] = verdicts.code(Fate.DONE, reason), later[index]
+            verdict[row], settled[row] = verdicts.code(Fate.DONE, reason), time
     return repaired
+
+
+def _is_among(fate: Ints, fates: Iterable[Fate]) -> NDArray[np.bool_]:
+    return np.isin(fate, [FATES.index(each) for each in fates])
+
+
+def _first_after(actions: list[tuple[float, int]], moment: tuple[float, int]) -> float:
+    """The time of the first Action after a moment, or infinity. Rows break ties in time."""
+    index = bisect_left(actions, moment)
+    return actions[index][0] if index < len(actions) else np.inf
