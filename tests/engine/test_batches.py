@@ -126,3 +126,32 @@ def test_an_async_helper_that_loops_decides_the_fate_of_the_batch(cut, fates):
         events(10),
     )
     assert wf.simulate(handing_on.but(**cut)).fates() == fates
+
+
+@pytest.mark.parametrize(
+    ("cards", "n"),
+    [
+        ([wf.ForEach("Helper")], 9),
+        ([wf.Search(records=9), wf.ForEach("Helper")], 1),
+        ([wf.Stream(None, "Helper", records=9)], 1),
+    ],
+)
+def test_a_helper_can_filter_in_a_flow_with_no_action(cards, n):
+    keep_three = helper(wf.ContinueIf(wf.Compare("item", "<=", 3)), wf.WriteRow("Kept", 1))
+    run = simulate(endpoint(*cards), keep_three, events(n))
+    assert list(run.items.fate[-9:]) == ["done"] * 3 + ["filtered"] * 6
+
+
+@pytest.mark.parametrize("n", [1, 10])
+def test_the_first_of_a_batch_is_not_done_while_its_cards_go_on(n):
+    run = simulate(endpoint(wf.Action("Suspend"), wf.Action(seconds=2)), events(n), until=1)
+    assert run.fates() == {"in progress": n}
+
+
+@pytest.mark.parametrize(
+    ("handler", "fates"),
+    [([wf.Action("Suspend")], {"done": 3}), ([wf.Action("Tell IT")], {"done": 2, "failed": 1})],
+)
+def test_a_handler_can_make_up_for_a_helpers_action(handler, fates):
+    flow = each_event(wf.IfError([wf.CallFlow("Helper")], handler))
+    assert simulate(flow, helper(failing_on(2)), events(3)).fates() == fates

@@ -62,3 +62,16 @@ def test_a_window_opens_with_its_first_call():
     traffic = wf.Calls("Main", wf.At(50, 109, 110))
     run = simulate(endpoint(CALL), traffic, wf.Service("API", wf.FixedWindow(1, 60)))
     assert rows(run.calls, "time", "status") == [(50, 200), (109, 429), (110, 200)]
+
+
+def test_a_call_that_waited_for_the_reset_meets_a_broken_connection():
+    api = wf.Service("API", wf.FixedWindow(1, 60), waits_for_reset=True)
+    run = simulate(*loop(2, CALL), api, wf.BrokenConnection("API", at=30))
+    assert rows(run.calls, "time", "status") == [(0, 200), (0, 429), (60, 401)]
+
+
+def test_a_canceled_call_makes_room_for_one_that_waits():
+    api = wf.Service("API", wf.InFlight(1), waits_for_reset=True)
+    jobs = *job(CALL.but(seconds=9)), *job(CALL, name="Other", at=1)
+    run = simulate(*jobs, api, wf.Cancel("Main", at=5))
+    assert rows(run.calls, "time", "status") == [(0, 200), (1, 429), (5, 200)]

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from http import HTTPStatus
 
-from workflowsedu.engine.clock import Deadline, Process
+from workflowsedu.engine.clock import Process, deadline, exact
 from workflowsedu.engine.gates import Gate
-from workflowsedu.engine.hooks import moments
 from workflowsedu.engine.relay import at_each
 from workflowsedu.engine.requests import Envelope, Request
 from workflowsedu.engine.steps import prepare_flow
@@ -17,16 +17,15 @@ from workflowsedu.model.services import FixedWindow
 from workflowsedu.model.traffic import Calls, Cancel, OtherTenants
 from workflowsedu.model.triggers import ApiEndpoint, Polling
 
-_TOO_MANY_REQUESTS = 429
 _NO_ITEMS = range(0)
 
 
 def call(world: World, index: int, calls: Calls) -> None:
     """Call an API Endpoint, or start any other trigger."""
-    plan, times = world.plans[calls.flow], moments(world, index, calls)
+    plan, times = world.plans[calls.flow], world.moments(index, calls.arrivals)
     trigger = plan.flow.trigger
     if isinstance(trigger, Polling):
-        times = [math.ceil(time / trigger.every) * trigger.every for time in times]
+        times = [_next_poll(time, trigger.every) for time in times]
     if not isinstance(trigger, ApiEndpoint):
         return _start(world, plan, times)
 
@@ -43,15 +42,19 @@ def call(world: World, index: int, calls: Calls) -> None:
             sent.start_clock()
             return receive(world, plan, sent, _NO_ITEMS, number)
         world.fact("calls_per_second")
-        sent.answer(_TOO_MANY_REQUESTS)
+        sent.answer(HTTPStatus.TOO_MANY_REQUESTS)
         return None
 
     return at_each(world.env, times, request)
 
 
+def _next_poll(time: float, every: float) -> float:
+    return exact(math.ceil(exact(time / every)) * every)
+
+
 def schedule(world: World, plan: Plan, every: float) -> None:
     """Start a flow at 0 and after each period, until the run ends."""
-    ticks = math.ceil((world.scenario.until or 0) / every)
+    ticks = math.ceil(exact((world.scenario.until or 0) / every))
     _start(world, plan, [tick * every for tick in range(ticks)])
 
 
@@ -59,7 +62,7 @@ def other_tenants(world: World, index: int, tenants: OtherTenants) -> None:
     """Keep standard workers busy with other orgs' work."""
     plan = world.neighbours(tenants)
     prepare_flow(world, plan)
-    _start(world, plan, moments(world, index, tenants))
+    _start(world, plan, world.moments(index, tenants.arrivals))
 
 
 def _start(world: World, plan: Plan, times: Sequence[float]) -> None:
@@ -68,7 +71,7 @@ def _start(world: World, plan: Plan, times: Sequence[float]) -> None:
 
 def cancel(world: World, incident: Cancel) -> Process[None]:
     """End the flow's executions, and all that share a root with one."""
-    yield Deadline(world.env, incident.at)
+    yield deadline(world.env, incident.at)
     under_way, plan = world.under_way.values(), world.plans[incident.flow]
     roots = {execution.root for execution in under_way if execution.plan is plan}
     # Callers come first, so a loop knows of its end before its helpers do.

@@ -1,6 +1,7 @@
 """Small additions to SimPy's clock."""
 
 from collections.abc import Generator, Iterable
+from heapq import heappush
 from typing import Any, NoReturn, TypeVar
 
 from simpy import Environment, Event
@@ -13,39 +14,47 @@ Process = Generator[Event, Any, _T]
 INSTANT = 1e-7
 """Times closer than this are the same time: sums of floats drift by less."""
 
-_FIRST, _LAST = EventPriority(URGENT - 1), EventPriority(NORMAL + 1)
+_DRIFT = INSTANT / 10
+
+# At one instant, what is under way moves first, then what arrives, and deadlines pass last.
+_FIRST, ARRIVAL, _LAST = map(EventPriority, (URGENT - 1, NORMAL + 1, NORMAL + 2))
+
+
+def exact(time: float) -> float:
+    """The whole microsecond that a time has drifted from, if any: thirty times 0.1 s is 3 s."""
+    nearest = (time * 1e6 + 0.5) // 1 / 1e6
+    return nearest if -_DRIFT < time - nearest < _DRIFT else time
 
 
 class Clock(Environment):
-    """SimPy's environment, with two properties as slots, which are read many times faster."""
+    """SimPy's environment, free of drift. Two properties are slots, which are read far faster."""
 
     __slots__ = ("_active_proc", "_now")
+
+    def schedule(self, event: Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
+        time = exact(self._now + delay) if delay > 0 else self._now
+        heappush(self._queue, (time, priority, next(self._eid), event))
 
 
 Clock.now = vars(Clock)["_now"]  # type: ignore[method-assign]
 Clock.active_process = vars(Clock)["_active_proc"]  # type: ignore[method-assign]
 
 
-def fire(
-    event: Event, delay: float, value: object = None, priority: EventPriority = NORMAL
-) -> None:
+def fire(event: Event, delay: float, priority: EventPriority, value: object = None) -> Event:
     """Make an event succeed after a delay. Unlike a timeout, it may have a waiter already."""
     event._ok, event._value = True, value
-    event.env.schedule(event, priority, delay if delay > 0 else 0)
+    event.env.schedule(event, priority, delay)
+    return event
 
 
-class Deadline(Event):
+def deadline(env: Environment, delay: float) -> Event:
     """A timeout that fires after all else at its instant, so that just in time is in time."""
-
-    def __init__(self, env: Environment, delay: float) -> None:
-        super().__init__(env)
-        fire(self, delay, priority=_LAST)
+    return fire(Event(env), delay, _LAST)
 
 
-def wait_until(env: Environment, time: float) -> Iterable[Event]:
-    """What to yield from to reach this time: nothing, if it has come."""
-    delay = time - env.now
-    return (env.timeout(delay),) if delay > 0 else ()
+def arrive_at(env: Environment, time: float) -> Iterable[Event]:
+    """What to yield from to reach the time of an arrival: nothing, if it has come."""
+    return (fire(Event(env), time - env.now, ARRIVAL),) if time > env.now else ()
 
 
 def timers(env: Environment) -> int:

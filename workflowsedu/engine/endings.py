@@ -26,6 +26,11 @@ class CardError(Exception):
         self.reason, self.action, self.blames = reason, action, blames
 
 
+def passed(execution: "Execution") -> outcomes.Outcome:
+    """The outcome of a list in a flow with no Action. What a loop's helpers decide stands."""
+    return outcomes.PASSED_ON if execution.plan.loops else outcomes.PASSED
+
+
 def settle_success(execution: "Execution", filtered: bool) -> None:
     """Settle whatever no card has claimed."""
     items = range(0) if execution.handed_on else execution.items
@@ -37,7 +42,7 @@ def settle_success(execution: "Execution", filtered: bool) -> None:
                 mark(records, outcomes.FILTERED)
     if execution.owns_items:
         if not (plan.acts or filtered):
-            mark(items, outcomes.PASSED)
+            mark(items, passed(execution))
         else:
             mark(items[:1], outcomes.NO_ACTION)
             mark(items[1:], outcomes.NO_LOOP)
@@ -48,7 +53,9 @@ def settle_success(execution: "Execution", filtered: bool) -> None:
 def settle_error(execution: "Execution", error: CardError) -> None:
     """The current item fails, and those whose turn had not come never start."""
     if error.blames:
-        execution.mark(execution.items[:1], outcomes.failed(error.reason))
+        caller_decides = execution.parent and not execution.owns_items
+        outcome = outcomes.failed(error.reason, error.action if caller_decides else None)
+        execution.mark(execution.items[:1], outcome)
     _settle_rest(execution, outcomes.AFTER_ERROR)
 
 
@@ -65,8 +72,8 @@ def settle_cutoff(execution: "Execution") -> None:
 
 
 def _settle_cut(execution: "Execution", own: outcomes.Outcome, rest: outcomes.Outcome) -> None:
-    if len(execution.items) == 1:
-        execution.mark(execution.items, own)
+    if len(execution.items) == 1 or (execution.owns_items and not execution.plan.loops):
+        execution.mark(execution.items[:1], own)
     _settle_rest(execution, rest)
 
 

@@ -14,6 +14,7 @@ from simpy import Event, Interrupt, Timeout
 from workflowsedu.engine import endings
 from workflowsedu.engine.clock import INSTANT, Process
 from workflowsedu.engine.endings import CardError, Returned
+from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.outcomes import Outcome
 from workflowsedu.engine.pools import Pool
 from workflowsedu.engine.requests import Request
@@ -89,8 +90,8 @@ class Execution:
         self.process: simpy.Process | None = None
         self.pool: Pool | None = None
         """Where its worker came from, while it holds one."""
-        self.call: tuple[int, float, int, bool] | None = None
-        """The service, time, status and refusal of a call that is under way."""
+        self.call: tuple[int, float, int, bool, Gate | None] | None = None
+        """Of a call that is under way: service, time, status, refusal, and any gate it passed."""
         self.card = self._span_card = NONE
         self._state = _QUEUED
         self.cpu_seconds = self.megabytes = 0.0
@@ -277,11 +278,13 @@ class Execution:
             self._since = end
 
     def end_call(self) -> None:
-        """Write the row of the call that is under way, if any."""
+        """Write the row of the call that is under way, if any, and make room for another."""
         if self.call:
-            rows = self.world.trace.calls
-            rows.add(rows.row(*self.call, self.id, self.env.now))
-            self.call = None
+            service, time, status, limited, gate = self.call
+            self.call, rows = None, self.world.trace.calls
+            rows.add(rows.row(service, time, status, limited, self.id, self.env.now))
+            if gate:
+                gate.finish()
 
     def end(self, status: Status) -> None:
         """Write the last span and the execution's row, and give the worker back."""

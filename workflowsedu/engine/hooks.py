@@ -1,15 +1,15 @@
 """Okta's side of event hooks and inline hooks: batching, the quota, timeouts and retries."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
 from workflowsedu.engine import outcomes
-from workflowsedu.engine.chance import stream, total_time, uniform
-from workflowsedu.engine.clock import INSTANT, Process, wait_until
+from workflowsedu.engine.chance import total_time, uniform
+from workflowsedu.engine.clock import INSTANT, Process, arrive_at
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.requests import Envelope, Request
 from workflowsedu.engine.trace import Happening
@@ -17,13 +17,7 @@ from workflowsedu.engine.triggers import receive
 from workflowsedu.engine.world import World
 from workflowsedu.model.durations import Exponential
 from workflowsedu.model.terms import Reply
-from workflowsedu.model.traffic import HOOK_KINDS, EventHook, InlineHook, OtherTenants, Source
-
-
-def moments(world: World, index: int, source: Source | OtherTenants) -> Sequence[float]:
-    """When a source's events or calls happen, up to the end of the run."""
-    times = source.arrivals.moments(stream((world.seed, "arrivals", index)))
-    return times[: bisect_left(times, world.scenario.until or math.inf)]
+from workflowsedu.model.traffic import HOOK_KINDS, EventHook, InlineHook, Source
 
 
 class Org:
@@ -46,7 +40,7 @@ class Org:
         luck, duplicates = uniform((*key, "duplicates")), world.fact("duplicate_chance")
         rules = world.fact("event_hook_timeout"), "event_hook_retries"
         for delivery, (time, first, end) in enumerate(batches, 1):
-            yield from wait_until(world.env, time)
+            yield from arrive_at(world.env, time)
             if items := self._within_quota(tickets[first:end]):
                 envelope = Envelope(index, delivery, events=len(items))
                 world.env.process(self._send(hook, envelope, items, *rules, delay()))
@@ -57,21 +51,21 @@ class Org:
     def inline_hook(self, index: int, hook: InlineHook) -> Process[None]:
         """Call the flow once for each user who is waiting."""
         world = self._world
-        happened = moments(world, index, hook)
+        happened = world.moments(index, hook.arrivals)
         numbers = range(1, len(happened) + 1)
         tickets = world.open(
             Lot("event", hook.flow, index, numbers, happened=happened, deliveries=numbers)
         )
         rules = world.fact("inline_hook_timeout"), HOOK_KINDS[hook.kind].retries
         for n, time in enumerate(happened):
-            yield from wait_until(world.env, time)
+            yield from arrive_at(world.env, time)
             world.tick()
             envelope = Envelope(index, n + 1, events=1)
             world.env.process(self._send(hook, envelope, tickets[n : n + 1], *rules))
 
     def _events(self, index: int, hook: EventHook) -> tuple[Lot, list[tuple[float, int, int]]]:
         """A hook's events in the order that they are ready to go, and their batches."""
-        happened = np.array(moments(self._world, index, hook), float)
+        happened = np.array(self._world.moments(index, hook.arrivals), float)
         n = len(happened)
         ready = happened + np.resize(hook.delays or 0.0, n)
         order = np.argsort(ready, kind="stable")
@@ -132,8 +126,8 @@ class Org:
         """Try until an answer is not 5xx, or the platform's field `retries` allows no more."""
         world = self._world
         for attempt in count(1):
-            if delay:
-                yield world.env.timeout(delay)
+            if delay:  # In whole microseconds, so that the clock can tell drift from it.
+                yield from arrive_at(world.env, world.env.now + round(delay, 6))
             if attempt > 1:
                 envelope = envelope._replace(attempt=attempt)
             request = Request(world, envelope, timeout)

@@ -60,7 +60,8 @@ class Ledger:
         self.lots.append(lot)
         self.firsts.append(len(self.outcomes))
         self.opened.append(now)
-        for subject, time, state in zip(lot.subjects, lot.happened, lot.states, strict=False):
+        changes = zip(lot.numbers, lot.subjects, lot.happened, lot.states, strict=False)
+        for _, subject, time, state in sorted(changes):  # As they happened, not as they are sent.
             insort(self.history[subject], (time, state), key=itemgetter(0))
         return self._issue(len(lot.numbers))
 

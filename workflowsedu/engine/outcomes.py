@@ -21,6 +21,7 @@ class Rank(IntEnum):
     DONE = auto()
     CAUGHT = auto()
     CUT = auto()
+    FAILED_IN_HELPER = auto()
     FAILED = auto()
 
 
@@ -32,7 +33,7 @@ class Outcome:
     fate: Fate
     reason: str
     missed: str | None = None
-    """The Action whose error was caught. A later Action of that name makes up for it."""
+    """The Action whose error was or may be caught. A later one of that name makes up for it."""
 
 
 def _skipped(reason: str, rank: Rank = Rank.LEFT) -> Outcome:
@@ -50,6 +51,7 @@ UNFINISHED = Outcome(Rank.CUT, Fate.IN_PROGRESS, PENDING.reason)
 DONE = Outcome(Rank.DONE, Fate.DONE, "the work was carried out once")
 FANNED_OUT = Outcome(Rank.DONE, Fate.DONE, "the execution that it started succeeded")
 PASSED = Outcome(Rank.PASSED, Fate.DONE, "the execution succeeded")
+PASSED_ON = Outcome(Rank.LEFT, Fate.DONE, PASSED.reason)
 FILTERED = Outcome(Rank.FILTERED, Fate.FILTERED, "an If or Continue If card chose not to act")
 
 NO_ACTION = _skipped("the execution succeeded without reaching an Action")
@@ -68,9 +70,9 @@ FLOW_OFF = _never_started("the flow was switched off")
 
 
 @lru_cache(maxsize=1024)
-def failed(reason: str) -> Outcome:
-    """The item's own execution ended in this error."""
-    return Outcome(Rank.FAILED, Fate.FAILED, reason)
+def failed(reason: str, action: str | None) -> Outcome:
+    """An execution ended in this error. `action` names one that its caller may yet make up for."""
+    return Outcome(Rank.FAILED_IN_HELPER if action else Rank.FAILED, Fate.FAILED, reason, action)
 
 
 @lru_cache(maxsize=1024)

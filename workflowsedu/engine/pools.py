@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from simpy import Environment, Event
 
+from workflowsedu.engine.clock import deadline
+
 
 class Pool:
     """Workers, and a line that is first come, first served.
@@ -57,7 +59,7 @@ class Capacity:
     def _order(self) -> None:
         if not self._ordered:
             self._ordered = True
-            self.pool.env.timeout(self._lag).callbacks.append(self._arrive)
+            deadline(self.pool.env, self._lag).callbacks.append(self._arrive)
 
     def _arrive(self, _: Event) -> None:
         self._ordered = bool(self.pool.line)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from simpy import Environment, Event
 
-from workflowsedu.engine.clock import Process, fire
+from workflowsedu.engine.clock import ARRIVAL, Process, fire
 
 
 def at_each(
@@ -22,7 +22,7 @@ def at_each(
             if not idle:
                 idle.append(env.event())
                 env.process(serve(idle[-1]))
-            fire(idle.pop(), times[index] - env.now, index)
+            fire(idle.pop(), times[index] - env.now, ARRIVAL, index)
 
     def begin_together(first: int, end: int) -> None:
         for number in range(first + 1, end + 1):

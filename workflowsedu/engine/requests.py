@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simpy import Event
 
-from workflowsedu.engine.clock import Deadline
+from workflowsedu.engine.clock import deadline, exact
 from workflowsedu.engine.trace import NONE, codes
 from workflowsedu.engine.world import World
 from workflowsedu.model.terms import Reply
@@ -30,15 +30,13 @@ class Request(Event):
         super().__init__(world.env)
         self.execution = NONE
         self._world, self._envelope = world, envelope
-        self._sent = world.env.now
-        self._deadline = self._sent + timeout
+        self._sent, self._timeout = world.env.now, timeout
         world.unanswered[self] = None
-        self._timeout = timeout
 
     def start_clock(self) -> None:
         """Give up at the deadline, unless the answer came at once."""
         if not self.triggered:
-            Deadline(self.env, self._timeout).callbacks.append(lambda _: self.end(Reply.TIMEOUT))
+            deadline(self.env, self._timeout).callbacks.append(lambda _: self.end(Reply.TIMEOUT))
 
     def answer(self, status: int) -> None:
         """Send a status, if the sender is still listening."""
@@ -52,7 +50,7 @@ class Request(Event):
         if not self.triggered:
             del self._world.unanswered[self]
             ended = math.nan if reply is Reply.IN_PROGRESS else self.env.now
-            times = self._sent, self._deadline, ended
+            times = self._sent, exact(self._sent + self._timeout), ended
             rows = self._world.trace.requests
             rows.add(rows.row(*self._envelope, self.execution, *times, _REPLY[reply], status))
             self.succeed(reply)

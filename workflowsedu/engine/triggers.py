@@ -1,5 +1,7 @@
 """What a flow's trigger does with whatever reaches it."""
 
+from http import HTTPStatus
+
 from simpy import Interrupt
 
 from workflowsedu.engine import outcomes
@@ -8,8 +10,6 @@ from workflowsedu.engine.execution import Execution
 from workflowsedu.engine.requests import Request
 from workflowsedu.engine.world import Plan, World
 from workflowsedu.model.triggers import OktaEvent
-
-_NOT_FOUND = 404
 
 
 def receive(
@@ -20,7 +20,7 @@ def receive(
     if plan.outages and any(outage.covers(world.env.now) for outage in plan.outages):
         world.ledger.mark(items, outcomes.FLOW_OFF, world.env.now)
         if request is not None:
-            request.answer(_NOT_FOUND)
+            request.answer(HTTPStatus.NOT_FOUND)
         return None
     if request is not None and isinstance(trigger, OktaEvent):
         request.answer(200)

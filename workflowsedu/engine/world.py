@@ -1,18 +1,22 @@
 """What all the executions of one run share."""
 
-from collections.abc import Callable, Iterable
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from simpy import Event
 
-from workflowsedu.engine.clock import Clock, halt, timers
+from workflowsedu.engine.chance import stream
+from workflowsedu.engine.clock import Clock, exact, halt, timers
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.pools import Capacity, Pool
 from workflowsedu.engine.throttle import Meter
 from workflowsedu.engine.trace import Happening, Note, Trace
+from workflowsedu.model.arrivals import Arrivals
 from workflowsedu.model.cards import Action, ForEach
 from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import Flow, callers_of
@@ -54,11 +58,12 @@ class Plan:
     steps: Steps = field(default_factory=list)
 
 
-class Link(NamedTuple):
+@dataclass(slots=True)
+class Link:
     """A service, ready to call."""
 
-    code: int | None
-    """Its index in the scenario, or None if calls to it are not traced."""
+    code: int
+    """Its index in the scenario."""
     service: Service
     gate: Gate
     outages: list[BrokenConnection]
@@ -120,6 +125,11 @@ class World:
         plan = self._plan(self.trace.flows[-1], len(self.trace.flows) - 1)
         plan.meter.exempt()
         return plan
+
+    def moments(self, index: int, arrivals: Arrivals) -> Sequence[float]:
+        """When the events or calls of one entry of the traffic happen, up to the end of the run."""
+        times = [*map(exact, arrivals.moments(stream((self.seed, "arrivals", index))))]
+        return times[: bisect_left(times, self.scenario.until or math.inf)]
 
     def fact(self, name: str) -> Any:
         """A field of the platform, noted as one that the run rests on."""

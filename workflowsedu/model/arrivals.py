@@ -1,7 +1,6 @@
 """When events happen or calls are made."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated
 
 from workflowsedu.model.fields import Count, Many, Rate, Seconds, expects
@@ -72,8 +71,9 @@ class Poisson(_Counted):
         return self.at + self.n / self.rate
 
     def moments(self, random: "RandomState") -> Sequence[float]:
-        gaps = random.exponential(1 / self.rate, self.n).tolist()
-        return list(accumulate(gaps, initial=self.at))[1:]
+        # In whole microseconds, so that the clock can tell drift from them.
+        offsets = random.exponential(1 / self.rate, self.n).cumsum().round(6)
+        return list((self.at + offsets).tolist())
 
 
 class At(Arrivals):

@@ -2,12 +2,13 @@
 
 from workflowsedu.engine import outcomes
 from workflowsedu.engine.clock import Process
-from workflowsedu.engine.endings import CardError
+from workflowsedu.engine.endings import CardError, passed
 from workflowsedu.engine.execution import Cursor, Execution
 from workflowsedu.engine.ledger import Lot
+from workflowsedu.engine.steps.connection import Connection
 from workflowsedu.engine.steps.helpers import await_helpers, for_each, run_to_end
 from workflowsedu.engine.steps.site import Site, prepare
-from workflowsedu.engine.steps.work import Connection, hold_memory
+from workflowsedu.engine.steps.work import hold_memory
 from workflowsedu.engine.trace import Happening
 from workflowsedu.engine.world import Step
 from workflowsedu.model import cards
@@ -55,7 +56,7 @@ class _Query:
     def keep(self, execution: Execution, records: range) -> None:
         """Make these the list that a later For Each walks."""
         execution.found = records
-        unclaimed = outcomes.NOT_WALKED if execution.plan.acts else outcomes.PASSED
+        unclaimed = outcomes.NOT_WALKED if execution.plan.acts else passed(execution)
         execution.held.append((records, unclaimed))
         hold_memory(execution, len(records) * self._site.world.fact("record_megabytes"))
 
