@@ -20,8 +20,13 @@ def test_a_list_with_no_loop_handles_only_the_first():
 
 def test_an_endpoint_that_needs_over_three_seconds_does_the_work_twice():
     looped = lab.but(trigger=API_ENDPOINT, for_each=True, failing_event=None)
+    assert looped.run().fates() == {"done twice": 10}
     assert looped.run(batch_size=7).fates() == {"done": 7}
     assert looped.run(batch_size=8).fates() == {"done twice": 8}
+
+
+def test_under_the_remedy_one_error_costs_one_person():
+    assert lab.run(**REMEDY, batch_size=7, failing_event=2).fates() == {"done": 6, "failed": 1}
 
 
 def test_the_remedy_sends_every_call_at_once_under_a_green_main_flow():

@@ -51,7 +51,8 @@ def test_only_the_assumptions_of_the_flow_are_offered(lab):
     offered = [name for name, each in lab.controls.inputs.items() if each.layout.display == ""]
     assert offered == ["burst", "list_length", "connector_seconds"]
     lab.controls.inputs["list_length"].value = 10
-    assert len(run_of(lab).executions) == 10 * (1 + 10 + 100)
+    lab.controls.inputs["burst"].value = 1
+    assert len(run_of(lab).executions) == 1 + 10 + 100
 
 
 def test_a_huge_run_stops_with_a_sentence(lab):

@@ -44,6 +44,10 @@ def test_emails_sent_after_deactivating_and_after_canceling(settings, deactivate
     assert [emails(run) for run in stop.runs(settings).values()] == [deactivated, canceled]
 
 
+def test_a_second_run_repeats_whatever_the_first_had_done():
+    assert [run.fates()["done twice"] for run in stop.runs({"again": True}).values()] == [40, 10]
+
+
 @pytest.mark.parametrize("left_out", challenge.answer)
 def test_the_challenge_needs_every_part_of_its_answer(left_out):
     run = challenge.run(**{name: v for name, v in challenge.answer.items() if name != left_out})

@@ -98,8 +98,8 @@ lab = Lab(
 
 prediction = Prediction(
     "A stream hands 30 records to a helper, with a count of 0 in State. Each helper adds 1 to "
-    "that count. What is the count when the last helper ends?",
-    options=("0", "1", "29", "30"),
+    "that count. There are 10 records on a page. What count does the last helper reach?",
+    options=("1", "10", "30"),
     outcome=lambda: str(total(lab.run())),
     why="Every helper gets a fresh copy of State as the parent wrote it. Each reads 0, makes it "
     "1, and takes that 1 with it when it ends.",
