@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from workflowsedu.files import NOTEBOOKS
+from workflowsedu.files import DATA, NOTEBOOKS
 
 
 def copy_course(folder: Path) -> list[Path]:
@@ -25,6 +25,7 @@ def open_course(folder: Path, options: list[str]) -> None:
         f"--LabApp.default_url=/lab/tree/{first}",
         # By default JupyterLab asks outside servers for news, updates and a list of extensions.
         "--LabApp.news_url=None",
+        f"--LabApp.app_settings_dir={DATA / 'jupyterlab'}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]

@@ -33,6 +33,7 @@ def test_a_learner_predicts_plays_and_solves_the_challenge(visit, jupyter):
     expect(lab.locator(".wfe-note")).to_have_count(0)
     expect(chart).to_contain_text("10 done twice")
 
+    expect(page.get_by_text("official Jupyter news")).to_have_count(0)
     expect(challenge.locator(".wfe-met")).to_have_count(0)
     challenge.get_by_label("Call Flow Async").check()
     expect(challenge.locator(".wfe-right")).to_contain_text("Solved.")

@@ -192,3 +192,11 @@ def test_the_last_caption_gives_the_verdict():
     assert verdict(run_of([flow], [wf.Calls("Job", wf.Burst(2))])) == (
         "1 s: In the end, every execution was in standard mode."
     )
+
+
+def test_brief_work_over_a_long_time_still_shows_in_an_aggregated_timeline():
+    flow = wf.Flow("Nightly", wf.Scheduled(), [wf.Function(seconds=1)])
+    picture = picture_of(
+        {"": run_of([flow], [wf.Calls("Nightly", wf.Steady(100, 86_400))])}, ["timeline"]
+    )
+    assert {bar.h for bar in shown(picture, Bar, picture.clock.end)} == {3}

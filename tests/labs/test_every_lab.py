@@ -10,6 +10,7 @@ from workflowsedu.charts.marks import Label
 from workflowsedu.charts.picture import picture_of
 from workflowsedu.labs.catalog import labs, lesson_modules
 from workflowsedu.labs.lab import Prediction
+from workflowsedu.labs.widgets.controls import ControlPanel
 
 each_lab = pytest.mark.parametrize("lab", labs().values(), ids=labs())
 CHALLENGES = {name: lab for name, lab in labs().items() if lab.goals}
@@ -83,3 +84,15 @@ def test_exactly_one_option_of_a_prediction_is_right(prediction):
         prediction.widget.choice.value = option
         feedback.append(prediction.widget.feedback.value)
     assert sum("Right." in text for text in feedback) == 1
+
+
+@each_lab
+def test_the_page_can_move_each_control_to_either_end(lab):
+    """As the browser does it, by index. ipywidgets treats an option of None in its own way."""
+    for control in lab.controls:
+        seen = []
+        panel = ControlPanel(lab.controls, lambda: seen.append(panel.settings))  # noqa: B023
+        widget, last = panel.inputs[control.name], len(control.values) - 1
+        for index in (1, 0, last):
+            widget.set_state({"index": index} if "index" in widget.keys else {"value": bool(index)})
+            assert index == 1 or seen[-1][control.name] == control.values[index]

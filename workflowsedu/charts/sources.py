@@ -11,7 +11,7 @@ DISCLAIMER = "A simulation by workflowsedu. It is not Okta's, and it measures no
 STANDINGS = (
     "Documented figures are in the vendor's own pages, reported ones come from someone else, on "
     "disputed ones the sources differ, and assumed ones are our guess. Those marked “set here”, "
-    "and the times of the cards, were chosen for this example."
+    "and the times of the cards, were chosen for this example. Their link is to the usual value."
 )
 
 

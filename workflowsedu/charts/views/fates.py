@@ -12,13 +12,14 @@ from workflowsedu.charts.scene import TOP, Scene, Stage, text_width
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.history import History
 from workflowsedu.results.items import FATES, Floats, Items
-from workflowsedu.words import listing
+from workflowsedu.words import count, listing
 
 _MOST_CELLS = 250
 _AGGREGATE_CELLS = 150
 
 
 class _Cell(NamedTuple):
+    kind: str
     group: object
     number: str
     fate: Fate
@@ -39,6 +40,9 @@ def draw(history: History, stage: Stage) -> Scene:
         cells = list(_one_each(items, settled))
         grouped = ", grouped by delivery" if 1 < items.delivery.max() <= len(items) / 2 else ""
         note = f"one cell for each {listing(kinds, 'or')}{grouped}"
+        if len(kinds) > 1:
+            events = int(np.sum(items.delivery > 0))
+            note = f"{count(events, 'event')}, then {count(len(items) - events, 'record')}"
     else:
         each = math.ceil(len(items) / _AGGREGATE_CELLS)
         cells = [cell for _, cell in sorted(_aggregated(items, settled, each))]
@@ -53,6 +57,7 @@ def _one_each(items: Items, settled: Floats) -> Iterator[_Cell]:
         lot, (fate, reason) = items.lots[items.lot[row]], items.verdicts[items.verdict[row]]
         tip = f"{lot.kind.capitalize()} {items.number[row]}: {fate}, because {reason}."
         yield _Cell(
+            lot.kind,
             (lot, items.delivery[row]),
             str(items.number[row]),
             fate,
@@ -70,7 +75,7 @@ def _aggregated(items: Items, settled: Floats, each: int) -> Iterator[tuple[int,
             chunk = rows[first : first + each]
             yield (
                 int(chunk[0]),
-                _Cell(None, "", fate, settled[chunk].max(), f"{len(chunk):,} {fate}"),
+                _Cell("", None, "", fate, settled[chunk].max(), f"{len(chunk):,} {fate}"),
             )
 
 
@@ -86,8 +91,8 @@ def _cell_size(stage: Stage) -> int:
 def _grid(scene: Scene, cells: list[_Cell]) -> float:
     """Draw the cells, a little apart between deliveries. Returns the y below them."""
     groups = [list(group) for _, group in groupby(cells, lambda cell: cell.group)]
-    if len(groups) > len(cells) / 2:
-        groups = [cells]
+    if len(groups) > len(cells) / 2:  # Deliveries of one event would be all gaps.
+        groups = [list(group) for _, group in groupby(cells, lambda cell: cell.kind)]
     size = _cell_size(scene.stage)
     x, y = 0.0, float(TOP)
     for group in groups:

@@ -13,7 +13,7 @@ from workflowsedu.results.history import History, code
 from workflowsedu.results.items import Floats
 from workflowsedu.words import count, duration
 
-_HEIGHT, _MOST_BLOCKS = 110, 14
+_HEIGHT, _MOST_BLOCKS = 104, 14
 
 
 class _Waits(NamedTuple):
@@ -67,7 +67,7 @@ def draw(history: History, stage: Stage) -> Scene:
         f"each block is one {noun}" if per_block == 1 else f"up to {per_block:,} {noun}s in a block"
     )
     scene = Scene(stage, "Latency", f"line plus run time; {each}")
-    bottom, column = TOP + 24 + _HEIGHT, columns(waits)
+    bottom, column = TOP + 40 + _HEIGHT, columns(waits)
     for index in np.unique(column).tolist():
         known, x = np.sort(waits.known[column == index]), axis.x(index * step)
         tone = Fate.FAILED if waits.late[column == index].mean() > 0.5 else Fate.DONE

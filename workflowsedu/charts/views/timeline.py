@@ -150,16 +150,18 @@ def _stacked(scene: Scene, spans: Table, tones: np.ndarray, axis: Axis, top: flo
     peak = math.ceil(float(np.max(sum(means.values()))) - 0.01) or 1
     bottom, floor = top + 6 + height, np.zeros(_COLUMNS)
     for tone, mean in means.items():
-        levels = np.column_stack([floor, floor + mean]) * height / peak
+        # However brief the work in a column, it gets a sliver.
+        share = np.where(mean > 1e-6, np.maximum(mean * height / peak, 3), 0)
+        levels = np.column_stack([floor, floor + share])
         for (low, high), start, end in stretches(edges[:-1].tolist(), levels.round().tolist()):
             if high > low:
                 end = min(end, edges[-1])
-                tip = f"About {number((high - low) * peak / height)} {_BARS[tone][0]}"
+                tip = f"Up to {number((high - low) * peak / height)} {_BARS[tone][0]}, on average"
                 width = axis.x(end) - axis.x(start) + 0.4
                 scene.add(
                     Bar(axis.x(start), bottom - high, width, high - low, tone, start, end, tip=tip)
                 )
-        floor = floor + mean
+        floor = floor + share
     scene.add(
         Line(axis.left, top + 6, axis.right, top + 6, dash=2),
         Label(axis.left - 8, top + 6, f"{peak:,} at once", size=11, align="right"),

@@ -8,6 +8,9 @@ import ipywidgets as widgets
 from workflowsedu.labs.controls import Control, Settings, Slider, Toggle
 from workflowsedu.labs.widgets.frame import grid, row, set_class
 
+_NONE = object()
+"""Stands in for None, which to a selection widget means "nothing chosen"."""
+
 
 class ControlPanel:
     """Calls `on_change` once for each change, whether the learner or `set` makes it."""
@@ -28,7 +31,8 @@ class ControlPanel:
     @property
     def settings(self) -> dict[str, Any]:
         """Each control's value now."""
-        return {name: widget.value for name, widget in self.inputs.items()}
+        values = {name: widget.value for name, widget in self.inputs.items()}
+        return {name: None if value is _NONE else value for name, value in values.items()}
 
     def set(self, settings: Settings) -> None:
         """Move several controls at once."""
@@ -37,7 +41,7 @@ class ControlPanel:
             widget, value = self.inputs[control.name], settings[control.name]
             if isinstance(control, Toggle):
                 widget.value = value
-            else:  # By index, as to a selection widget the value None means "nothing chosen".
+            else:
                 widget.index = control.values.index(value)
         self._setting = False
         self._changed(None)
@@ -60,7 +64,7 @@ def _input(control: Control) -> Any:
         return widgets.Checkbox(control.default, description=control.label, indent=False)
     kind = widgets.SelectionSlider if isinstance(control, Slider) else widgets.Dropdown
     return kind(
-        options=[(control.text(value), value) for value in control.values],
+        options=[(control.text(v), _NONE if v is None else v) for v in control.values],
         index=control.values.index(control.default),
         description=control.label,
         _dom_classes=["wfe-field"],
