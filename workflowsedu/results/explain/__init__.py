@@ -1,6 +1,6 @@
 """What happened in a run, to how many, and why, in plain sentences."""
 
-from workflowsedu.results.explain import delays, fates, helpers, senders
+from workflowsedu.results.explain import delays, fates, helpers, notes, records, senders
 from workflowsedu.results.history import History
 
 MOST_OF_A_KIND = 5
@@ -19,10 +19,10 @@ _SUBJECTS = (
     helpers.async_helpers,
     helpers.hidden_errors,
     delays.waits,
-    helpers.paging,
-    helpers.unkept_state,
-    helpers.notes,
-    helpers.table_rows,
+    records.paging,
+    records.unkept_state,
+    notes.notes,
+    records.table_rows,
     helpers.lineage,
 )
 

@@ -5,12 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workflowsedu.model.terms import Fate, Reply, Status
-from workflowsedu.model.traffic import (
-    BrokenConnection,
-    Deactivate,
-    InlineHook,
-    Outage,
-)
+from workflowsedu.model.traffic import BrokenConnection, Deactivate, InlineHook, Outage
 from workflowsedu.results.explain.phrases import ending_in, share, tally, was_or_were
 from workflowsedu.results.history import History, code
 from workflowsedu.words import count, duration, listing, number, quoted

@@ -6,12 +6,7 @@ import numpy as np
 
 from workflowsedu.engine.trace import NONE
 from workflowsedu.model.terms import Reply
-from workflowsedu.model.traffic import (
-    HOOK_KINDS,
-    Calls,
-    EventHook,
-    InlineHook,
-)
+from workflowsedu.model.traffic import HOOK_KINDS, Calls, EventHook, InlineHook
 from workflowsedu.results.explain.phrases import ending_in, share, was_or_were
 from workflowsedu.results.history import History, Table, code
 from workflowsedu.words import count, duration, listing, quoted
@@ -25,22 +20,30 @@ def senders(history: History) -> Iterator[str]:
         rows = history.requests[history.requests["traffic"] == index]
         if isinstance(source, Calls):
             yield from _caller(history, source, rows)
-            continue
-        if isinstance(source, EventHook):
+        elif isinstance(source, EventHook):
             yield from _deliveries(rows)
             yield from _order(history, index, rows)
-        yield from _hook_failures(source, rows)
-        if isinstance(source, InlineHook):
-            kind = source.kind.replace("saml", "SAML")
-            last = history.last_requests[history.last_requests["traffic"] == index]
-            failed = ~np.isin(last["outcome"], [code(Reply.SUCCESS), code(Reply.IN_PROGRESS)])
-            if failed.any():
-                yield (
-                    f"{share(failed.sum(), len(last), 'user')} met a failed {kind} hook, "
-                    f"in which case {HOOK_KINDS[source.kind].on_failure}."
-                )
-            elif (last["outcome"] == code(Reply.SUCCESS)).all():
-                yield f"The {kind} hook got an answer in time for every user."
+            yield from _hook_failures(source, rows)
+        else:
+            yield from _hook_failures(source, rows)
+            last = history.last_requests
+            yield from _users(source, last[last["traffic"] == index])
+
+
+def _users(hook: InlineHook, last: Table) -> Iterator[str]:
+    kind = hook.kind.replace("saml", "SAML")
+    failed = ~np.isin(last["outcome"], [code(Reply.SUCCESS), code(Reply.IN_PROGRESS)])
+    if failed.any():
+        yield (
+            f"{share(failed.sum(), len(last), 'user')} met a failed {kind} hook, "
+            f"in which case {HOOK_KINDS[hook.kind].on_failure}."
+        )
+    elif (last["outcome"] == code(Reply.SUCCESS)).all():
+        yield f"The {kind} hook got an answer in time for every user."
+
+
+def _first_attempts(rows: Table) -> Table:
+    return np.compress((rows["attempt"] == 1) & ~rows["duplicate"], rows)
 
 
 def _patience(rows: Table) -> str:
@@ -65,7 +68,7 @@ def _caller(history: History, source: Calls, rows: Table) -> Iterator[str]:
 
 
 def _deliveries(rows: Table) -> Iterator[str]:
-    first = rows[(rows["attempt"] == 1) & ~rows["duplicate"]]
+    first = _first_attempts(rows)
     if first["events"].max(initial=0) > 1:
         sent = count(len(first), "delivery", "deliveries")
         yield f"Okta sent {count(first['events'].sum(), 'event')} in {sent}."
@@ -75,7 +78,7 @@ def _deliveries(rows: Table) -> Iterator[str]:
 
 def _order(history: History, source: int, rows: Table) -> Iterator[str]:
     lot = next(lot for lot in history.items.lots if (lot.kind, lot.origin) == ("event", source))
-    first = rows[(rows["attempt"] == 1) & ~rows["duplicate"]]
+    first = _first_attempts(rows)
     sent = np.full(lot.deliveries[-1] + 1, np.inf)
     sent[first["delivery"]] = first["sent"]
     arrived = sent[np.array(lot.deliveries)]
