@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.part import ScenarioError
@@ -17,6 +18,8 @@ from workflowsedu.review.exports.staging import services_of
 from workflowsedu.review.finding import Finding
 from workflowsedu.review.names import unique
 from workflowsedu.review.rules import RULES
+
+_RANK = attrgetter("rank")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Review:
     @property
     def findings(self) -> list[Finding]:
         """The findings of all flows, the gravest first."""
-        return sorted((each for flow in self.flows for each in flow.findings), key=_rank)
+        return sorted((each for flow in self.flows for each in flow.findings), key=_RANK)
 
     def of(self, names: Collection[str]) -> "Review":
         """The part that is about these flows."""
@@ -71,13 +74,9 @@ def review(subject: Scenario | Export) -> Review:
     return Review(tuple(_review_flow(design, flow) for flow in design.flows), unknown)
 
 
-def _rank(finding: Finding) -> tuple[int, int]:
-    return finding.rank
-
-
 def _review_flow(design: Design, flow: Flow) -> FlowReview:
     findings = dict.fromkeys(finding for rule in RULES for finding in rule(design, flow))
-    return FlowReview(flow.name, design.starts(flow), tuple(sorted(findings, key=_rank)))
+    return FlowReview(flow.name, design.starts(flow), tuple(sorted(findings, key=_RANK)))
 
 
 def _built(scenario: Scenario) -> Design:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
-from textwrap import fill
+from textwrap import TextWrapper
 from typing import TYPE_CHECKING
 
 from workflowsedu.review.finding import SEVERITIES, Finding
@@ -17,6 +17,7 @@ _COLOURS = {
     "warning": "var(--jp-warn-color1, #f57c00)",
     "note": "var(--jp-border-color1, #bdbdbd)",
 }
+_INDENTED = TextWrapper(88, " " * 4, " " * 4, break_on_hyphens=False)
 _UNKNOWN = "Unknown card, kept as a plain step: "
 
 
@@ -27,17 +28,8 @@ def as_text(review: "Review") -> str:
         lines += ["", _heading(flow)]
         for finding in flow.findings:
             lines.append(f"  {finding.severity}: {finding.rule}, at {finding.place}")
-            for text in (finding.consequence, f"Fix: {finding.fix} See lesson {finding.lesson}."):
-                indent = " " * 4
-                lines.append(
-                    fill(
-                        text,
-                        88,
-                        initial_indent=indent,
-                        subsequent_indent=indent,
-                        break_on_hyphens=False,
-                    )
-                )
+            lines += _INDENTED.wrap(finding.consequence)
+            lines += _INDENTED.wrap(f"Fix: {finding.fix} See lesson {finding.lesson}.")
     if review.unknown_cards:
         lines += ["", *(f"{_UNKNOWN}{card}" for card in review.unknown_cards)]
     return "\n".join(lines)
