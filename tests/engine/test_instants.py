@@ -51,3 +51,13 @@ def test_a_delay_does_not_change_which_of_two_states_came_last():
     hook = wf.EventHook("Main", wf.Burst(2), subjects=[1], states=["off", "on"], delays=[5, 0])
     run = simulate(each_event(wf.Action()), hook)
     assert rows(run.subjects, "state", "downstream") == [("on", "off")]
+
+
+def test_a_user_is_read_in_the_state_of_the_event_that_has_just_come():
+    hook = wf.EventHook("Main", wf.Steady(9, 0.1), states=["off"])
+    assert simulate(each_event(wf.ReadSubject(), wf.Action()), hook).subjects.right.all()
+
+
+def test_calls_paced_at_a_buckets_own_rate_all_pass():
+    api = wf.Service("API", wf.TokenBucket(1, per_second=3))
+    assert simulate(*loop(1000, CALL.but(seconds=1 / 3)), api).fates() == {"done": 1000}

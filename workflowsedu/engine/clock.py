@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from heapq import heappush
+from math import floor
 from typing import Any, NoReturn, TypeVar
 
 from simpy import Environment, Event
@@ -22,14 +23,14 @@ _FIRST, ARRIVAL, _LAST = map(EventPriority, (URGENT - 1, NORMAL + 1, NORMAL + 2)
 
 def exact(time: float) -> float:
     """The whole microsecond that a time has drifted from, if any: thirty times 0.1 s is 3 s."""
-    nearest = (time * 1e6 + 0.5) // 1 / 1e6
+    nearest = floor(time * 1e6 + 0.5) / 1e6
     return nearest if -_DRIFT < time - nearest < _DRIFT else time
 
 
 class Clock(Environment):
-    """SimPy's environment, free of drift. Two properties are slots, which are read far faster."""
+    """SimPy's environment, free of drift. Its state is in slots, which are read far faster."""
 
-    __slots__ = ("_active_proc", "_now")
+    __slots__ = ("_active_proc", "_eid", "_now", "_queue")
 
     def schedule(self, event: Event, priority: EventPriority = NORMAL, delay: float = 0) -> None:
         time = exact(self._now + delay) if delay > 0 else self._now

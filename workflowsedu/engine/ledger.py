@@ -13,6 +13,7 @@ from itertools import repeat
 from operator import itemgetter
 from typing import Literal
 
+from workflowsedu.engine.clock import INSTANT
 from workflowsedu.engine.outcomes import DONE, PENDING, Outcome
 
 
@@ -129,5 +130,5 @@ class Ledger:
     def state_of(self, ticket: int, now: float) -> str | None:
         """The state that the item's user is really in."""
         states = self.history.get(self.subject_of(ticket) or 0, [])
-        index = bisect(states, now, key=itemgetter(0))
+        index = bisect(states, now + INSTANT, key=itemgetter(0))
         return states[index - 1][1] if index else None

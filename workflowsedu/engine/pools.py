@@ -25,10 +25,10 @@ class Pool:
         if self.free > 0:
             self.free -= 1
             return None
+        if not self.line:
+            self.on_line()
         turn = Event(self.env)
         self.line.append(turn)
-        if len(self.line) == 1:
-            self.on_line()
         return turn
 
     def release(self) -> None:

@@ -16,9 +16,10 @@ def at_each(
 ) -> None:
     """Call `begin(1)`, `begin(2)`, ... at these sorted times, and run any job that it returns."""
     idle: list[Event] = []
+    total = len(times)
 
     def call_for(index: int) -> None:
-        if index < len(times):
+        if index < total:
             if not idle:
                 idle.append(env.event())
                 env.process(serve(idle[-1]))
@@ -33,7 +34,7 @@ def at_each(
         while True:
             first = yield call
             end = first + 1
-            if end < len(times) and times[end] == times[first]:
+            if end < total and times[end] == times[first]:
                 begin_together(first, end := bisect_right(times, times[first]))
                 call_for(end)
             else:

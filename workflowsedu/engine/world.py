@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from simpy import Event
 
 from workflowsedu.engine.chance import stream
-from workflowsedu.engine.clock import Clock, exact, halt, timers
+from workflowsedu.engine.clock import INSTANT, Clock, halt, timers
 from workflowsedu.engine.gates import Gate
 from workflowsedu.engine.ledger import Lot
 from workflowsedu.engine.pools import Capacity, Pool
@@ -128,8 +128,8 @@ class World:
 
     def moments(self, index: int, arrivals: Arrivals) -> Sequence[float]:
         """When the events or calls of one entry of the traffic happen, up to the end of the run."""
-        times = [*map(exact, arrivals.moments(stream((self.seed, "arrivals", index))))]
-        return times[: bisect_left(times, self.scenario.until or math.inf)]
+        times = arrivals.moments(stream((self.seed, "arrivals", index)))
+        return times[: bisect_left(times, (self.scenario.until or math.inf) - INSTANT)]
 
     def fact(self, name: str) -> Any:
         """A field of the platform, noted as one that the run rests on."""

@@ -73,7 +73,8 @@ class Poisson(_Counted):
     def moments(self, random: "RandomState") -> Sequence[float]:
         # In whole microseconds, so that the clock can tell drift from them.
         offsets = random.exponential(1 / self.rate, self.n).cumsum().round(6)
-        return list((self.at + offsets).tolist())
+        moments: list[float] = (self.at + offsets).tolist()
+        return moments
 
 
 class At(Arrivals):

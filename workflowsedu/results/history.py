@@ -22,7 +22,14 @@ def code(term: StrEnum) -> int:
 
 def _sorted(rows: Rows, *columns: str) -> Table:
     table = rows.array()
-    return table[np.lexsort([table[name] for name in reversed(columns)])]
+    return table.take(np.lexsort([table[name] for name in reversed(columns)]))
+
+
+def _sorted_in_place(rows: Rows, column: str) -> Table:
+    """For the largest tables, of which a second copy is not worth its memory."""
+    table = rows.array()
+    table[:] = table.take(np.argsort(table[column], kind="stable"))
+    return table
 
 
 def latest(*columns: NDArray[Any]) -> float:
@@ -39,16 +46,12 @@ class History:
     @cached_property
     def executions(self) -> Table:
         """In order of id, so that execution n is row n - 1."""
-        table = self.trace.executions.array()
-        table[:] = table[np.argsort(table["id"], kind="stable")]  # In place: it can be large.
-        return table
+        return _sorted_in_place(self.trace.executions, "id")
 
     @cached_property
     def spans(self) -> Table:
         """By execution, then by time."""
-        table = self.trace.spans.array()
-        table[:] = table[np.argsort(table["execution"], kind="stable")]
-        return table
+        return _sorted_in_place(self.trace.spans, "execution")
 
     @cached_property
     def is_own(self) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from workflowsedu.engine.clock import INSTANT
 from workflowsedu.engine.ledger import Ledger, Lot
 from workflowsedu.engine.outcomes import applied_twice
 from workflowsedu.model.terms import Fate
@@ -164,7 +165,7 @@ def _complete_by_subject(
     repaired = {}
     for row in missed[np.isin(subject[missed], subject[helpful])].tolist():
         time = min(
-            _first_after(by_records[subject[row]], (origins.happened[row], -1)),
+            _first_after(by_records[subject[row]], (origins.happened[row] - INSTANT, row)),
             _first_after(by_events[subject[row]], (settled[row], row)),
         )
         if time < np.inf:
