@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from workflowsedu.model.facts import FACTS, PRESETS, Fact
+from workflowsedu.model.facts import ADVICE, FACTS, PRESETS, Fact
 from workflowsedu.model.services import Service
 
 PAGE = Path(__file__).with_name("limits.md")
@@ -24,8 +24,8 @@ Every figure that the model uses. `docs/write_limits.py` writes this page from `
 The date is that of the source's revision where we know it, and otherwise the day the figure was
 entered. Limits change, so check the source before you rely on one.
 
-Each name is a field of `Platform`. `Platform.ideal()` switches off the assumptions marked *off when
-ideal*, and `run.facts()` lists the figures that one run rested on.
+Each name above Services is a field of `Platform`. `Platform.ideal()` switches off the assumptions
+marked *off when ideal*, and `run.facts()` lists the figures that one run rested on.
 
 ```python
 import workflowsedu as wf
@@ -45,7 +45,9 @@ def _row(fact: Fact) -> str:
 def _lines() -> Iterator[str]:
     yield INTRODUCTION.rstrip()
     presets = filter(None, (Service.preset(name).fact() for name in PRESETS))
-    for topic, facts in groupby([*FACTS.values(), *presets], lambda fact: fact.topic):
+    for topic, facts in groupby(
+        [*FACTS.values(), *presets, *ADVICE.values()], lambda fact: fact.topic
+    ):
         yield f"\n## {topic}\n\n| Name | Value | Meaning | Standing | Date |\n|---|---|---|---|---|"
         yield from map(_row, facts)
 

@@ -52,4 +52,5 @@ def suggestion(wrong: object, names: Iterable[str]) -> str:
         return f"Did you mean {nearest[0]!r}?"
     if not known:
         return "There are none to choose from."
-    return f"Choose {listing(map(repr, known[:12]), 'or')}."
+    shown = [*map(repr, known[:12]), *[f"one of {len(known) - 12} more"] * (len(known) > 12)]
+    return f"Choose {listing(shown, 'or')}."

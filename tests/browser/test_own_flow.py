@@ -12,7 +12,7 @@ def test_an_admin_uploads_a_flow_and_takes_it_to_the_playground(visit, jupyter):
     with visit.page.expect_file_chooser() as chooser:
         lab.get_by_role("button", name="Open your own export").click()
     chooser.value.set_files(FOLDER / "risky-sign-ins.flow")
-    expect(lab).to_contain_text("Error: first-event-only")
+    expect(lab).to_contain_text("Error: first event only")
     expect(lab.locator("svg.marks")).to_contain_text("9 skipped")
 
     lab.get_by_role("button", name="Open in the playground").click()

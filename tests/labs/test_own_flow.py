@@ -26,7 +26,7 @@ def test_the_last_leaver_waits_behind_nine_waits():
 
 
 def test_the_first_sample_opens_with_its_findings_and_follows_the_burst(lab):
-    assert "wait-blocks-batch" in lab.findings.value
+    assert "wait blocks batch" in lab.findings.value
     lab.controls.inputs["burst"].value = 20
     assert run_of(lab).fates() == {"done": 20}
 

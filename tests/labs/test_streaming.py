@@ -52,3 +52,7 @@ def test_a_second_run_repeats_whatever_the_first_had_done():
 def test_the_challenge_needs_every_part_of_its_answer(left_out):
     run = challenge.run(**{name: v for name, v in challenge.answer.items() if name != left_out})
     assert sum(goal.met(run) for goal in challenge.goals) == 2
+
+
+def test_a_second_run_leaves_the_first_runs_records_as_they_ended():
+    assert stop.run(again=True).fates() == {"done": 40, "done twice": 10, "never started": 30}

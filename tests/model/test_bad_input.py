@@ -42,7 +42,7 @@ def test_a_time_is_finite_and_not_negative(make, place, time):
         (lambda: wf.Burst(1, 2, 3), "Burst got too many .* Give n and at by position"),
         (lambda: wf.Action(fails_on={0: 500}), "item numbers from 1"),
         (lambda: wf.OktaEvent("all"), "mode='all' .*'each' or 'list'"),
-        (lambda: wf.Flow("Main", wf.ApiEndpoint), "such as ApiEndpoint"),
+        (lambda: wf.Flow("Main", wf.ApiEndpoint), "Add brackets, as in ApiEndpoint"),
         (lambda: wf.Flow("Main", wf.Helper(), wf.Action()), "Give a list of cards"),
         (lambda: wf.EventHook("Main", 10), r"such as Burst\(10\)"),
         (lambda: wf.Deactivate("Main", at=5, until=2), "until=2 is before at=5"),

@@ -95,6 +95,7 @@ def test_the_chart_shows_the_measures_that_vary():
     ("grid", "message"),
     [
         ({}, "the grid names no setting"),
+        ({"concurrency": [1], "second": [1]}, "It takes concurrency, seconds"),
         ({"concurrency": 5}, "concurrency=5 lists no values"),
         ({"concurrency": [1, 0]}, "sweep at {'concurrency': 0}: ForEach: concurrency=0"),
         ({"concurrency": range(1, 10**5)}, "the limit is 100,000"),

@@ -110,7 +110,7 @@ class Picture:
 def picture_of(runs: Mapping[str, Run], views: Sequence[str] = (), width: int = WIDTH) -> Picture:
     """Lay out the named views, or those that suit, of each run. The first picks the frame."""
     for name in views:
-        if name not in VIEWS:
+        if not isinstance(name, str) or name not in VIEWS:
             raise ScenarioError(f"There is no view named {name!r}. {suggestion(name, VIEWS)}")
     histories = [run.history for run in runs.values()]
     column = (width - _BETWEEN_SIDES * (len(runs) - 1)) // len(runs)

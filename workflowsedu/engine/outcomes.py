@@ -57,7 +57,7 @@ FILTERED = Outcome(Rank.FILTERED, Fate.FILTERED, "an If or Continue If card chos
 NO_ACTION = _skipped("the execution succeeded without reaching an Action")
 NO_LOOP = _skipped("the flow has no loop, so it handled only the first of the batch")
 NOT_WALKED = _skipped("no For Each walked the list of records")
-PAST_CAP = _skipped("the search stopped at its cap and reported success")
+PAST_CAP = _skipped("the card stopped at its cap or limit and reported success")
 UNREAD = _skipped("the flow ended without fetching the rest", Rank.UNREAD)
 
 AFTER_ERROR = _never_started("the execution ended in an error first")

@@ -83,7 +83,7 @@ class At(Arrivals):
     times: Annotated[Many[Seconds], expects("times in seconds, each finite and 0 or more")]
 
     def __init__(self, *moments: float, times: Sequence[float] = ()) -> None:
-        object.__setattr__(self, "times", moments or times)
+        object.__setattr__(self, "times", (*moments, *times) if moments else times)
         self.__post_init__()
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ A time that is left out is the platform's assumption for that kind of card.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, field
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from workflowsedu.model.durations import Duration, OptionalDuration
 from workflowsedu.model.fields import (
@@ -48,6 +48,11 @@ class Card(Part, abstract=True):
     def title(self) -> str:
         """The card's own name, or else Okta's name for its kind."""
         return self.name or self.kind
+
+    def shown(self) -> dict[str, Any]:
+        """The fields that a reader needs: those given, and any time, even if it is the default."""
+        seconds = getattr(self, "seconds", None)
+        return self.given() | ({} if seconds is None else {"seconds": seconds})
 
     @property
     def calls(self) -> str | None:

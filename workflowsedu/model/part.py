@@ -124,7 +124,10 @@ class Check:
             detail = error.errors()[0]
             cure = f"Give {self._expected}" if self._expected else detail["msg"]
             inner = detail["loc"] and isinstance(detail["loc"][0], int)
-            wrong = reprlib.repr(detail["input"] if inner else value)
+            given = detail["input"] if inner else value
+            wrong = reprlib.repr(given)
+            if isinstance(given, type) and issubclass(given, Part):
+                wrong, cure = given.__name__, f"Add brackets, as in {given.__name__}()"
             found = f"{name} holds {wrong}, which" if inner else f"{name}={wrong}"
             raise ScenarioError(f"{place}: {found} is not allowed. {cure}.") from None
 

@@ -70,7 +70,7 @@ class Service(Part):
     ) -> None:
         vars(self).update(
             name=name,
-            limits=rules or limits,
+            limits=(*rules, *limits) if rules else limits,
             refuses_with=refuses_with,
             waits_for_reset=waits_for_reset,
         )

@@ -148,13 +148,14 @@ def _best_attempts(ledger: Ledger, verdicts: Verdicts) -> tuple[Ints, Floats]:
 def _complete_by_subject(
     verdicts: Verdicts, verdict: Ints, settled: Floats, origins: Origins, acted: NDArray[np.bool_]
 ) -> dict[int, tuple[Fate, float]]:
-    """An item that was missed is done after all, once a later Action is about the same user.
+    """An event that was missed is done after all, once a later Action is about the same user.
 
+    A missed record keeps its fate, as whatever finds that user again makes a record of its own.
     A record shows the user as they are, so its Action need only follow the item's happening.
     That of another event must follow the miss, or it is merely the event before.
     """
     fate, subject = verdicts.fates(verdict), origins.subject
-    missed = np.flatnonzero(_is_among(fate, _MISSED) & (subject > 0))
+    missed = np.flatnonzero(_is_among(fate, _MISSED) & (subject > 0) & (origins.delivery > 0))
     helpful = np.flatnonzero(_is_among(fate, _DONE) & acted & np.isin(subject, subject[missed]))
     by_records: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
     by_events: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, partial
+from inspect import signature
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -54,7 +55,7 @@ class Sweep:
         """The named measures, or all, at each point, with 95 % confidence intervals."""
         known = self.results[0][0]
         for name in measures:
-            if name not in known:
+            if not isinstance(name, str) or name not in known:
                 raise ScenarioError(f"The sweep has no measure {name!r}. {suggestion(name, known)}")
         n = len(self.seeds)
         for settings, runs in zip(self.points, self.results, strict=True):
@@ -162,13 +163,25 @@ def _scenario_at(
         elif isinstance(source, _Lab):
             *_, made = source.scenarios(point).values()
         else:
-            made = source(**point)
+            made = source(**_arguments(source, point))
         if not isinstance(made, Scenario):
             raise ScenarioError(f"the function returned {made!r}. Make it return a Scenario.")
         check(made)
     except ScenarioError as error:
         raise ScenarioError(f"sweep at {point}: {error}") from None
     return made
+
+
+def _arguments(function: Callable[..., Scenario], point: dict[str, Any]) -> dict[str, Any]:
+    accepted = signature(function)
+    try:
+        accepted.bind(**point)
+    except TypeError as error:
+        names = ", ".join(accepted.parameters)
+        raise ScenarioError(
+            f"the grid does not fit the function: {error}. It takes {names}."
+        ) from None
+    return point
 
 
 def _measure(scenario: Scenario, seed: int, measures: Mapping[str, Measure]) -> dict[str, float]:

@@ -45,13 +45,15 @@ def as_html(review: "Review", links: bool = True) -> str:
 
 
 def _box(finding: Finding, links: bool) -> str:
-    lesson = f"lesson {finding.lesson}"
+    number, _, topic = finding.lesson.partition("-")
+    lesson = f"lesson {int(number)}, on {topic.replace('-', ' ')}"
     if links:
         lesson = f'<a href="{finding.lesson}.ipynb">{lesson}</a>'
+    title = finding.rule.replace("-", " ")
     colour = _COLOURS[finding.severity]
     style = f"margin: 6px 0 10px; padding-left: 10px; border-left: 4px solid {colour}"
     return (
-        f'<div style="{style}"><b>{finding.severity.capitalize()}: {finding.rule}</b>, at '
+        f'<div style="{style}"><b>{finding.severity.capitalize()}: {title}</b>, at '
         f"{escape(finding.place)}<br>{escape(finding.consequence)}<br>"
         f"<b>Fix:</b> {escape(finding.fix)} See {lesson}.</div>"
     )

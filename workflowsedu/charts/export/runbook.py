@@ -87,7 +87,7 @@ def design(scenario: Scenario) -> Iterator[tuple[str, str]]:
 def _card(card: Card) -> str:
     own = {
         name: value
-        for name, value in card.given().items()
+        for name, value in card.shown().items()
         if name != "name" and value not in card.branches
     }
     return _with_fields(card.title, own)

@@ -29,7 +29,9 @@ class Site:
     @property
     def key(self) -> Key:
         """The key of the card's own random stream."""
-        return self.world.seed, self.plan.flow.name, self.position
+        flows = self.world.scenario.flows  # Other tenants' flows share a name, and come after.
+        name = self.plan.flow.name if self.plan.index < len(flows) else self.plan.index - len(flows)
+        return self.world.seed, name, self.position
 
     def time(self, given: float | Distribution | None, default: str = "") -> float | Distribution:
         """The card's own time, or else the platform's assumption named `default`."""

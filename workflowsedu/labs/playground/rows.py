@@ -63,7 +63,7 @@ def _rows(part: Part, path: Path, depth: int) -> Iterator[Row]:
 def _details(part: Part) -> Iterator[str]:
     if isinstance(part, Card) and part.name:
         yield part.kind
-    for name, value in part.given().items():
+    for name, value in (part.shown() if isinstance(part, Card) else part.given()).items():
         if name == "name" or name in tree.lists_in(part):
             continue
         if isinstance(value, wf.Compare | wf.Value):

@@ -7,6 +7,7 @@ MOST_OF_A_KIND = 5
 """Past this many sentences on one subject, the rest are only counted."""
 
 _SUBJECTS = (
+    senders.end_users,
     fates.overview,
     fates.item_fates,
     fates.downstream,

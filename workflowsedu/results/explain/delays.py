@@ -73,9 +73,12 @@ def demotions(history: History) -> Iterator[str]:
     """Each flow that lost low-latency mode, and why."""
     rows = history.executions[history.executions["demoted_by"] != NONE]
     for (flow, reason), n in tally(rows["flow"], rows["demoted_by"]):
+        mine = (rows["flow"] == flow) & (rows["demoted_by"] == reason)
+        cards = np.unique(rows["demoted_on"][mine])
+        at = f" That was at {quoted(history.card_title(cards[0]))}." if len(cards) == 1 else ""
         yield (
             f"{quoted(history.flow_name(flow))} lost low-latency mode in "
-            f"{count(n, 'execution')}, because {DEMOTED_BECAUSE[list(Demotion)[reason]]}."
+            f"{count(n, 'execution')}, because {DEMOTED_BECAUSE[list(Demotion)[reason]]}.{at}"
         )
 
 

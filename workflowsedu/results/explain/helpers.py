@@ -35,14 +35,19 @@ def hidden_errors(history: History) -> Iterator[str]:
 
 
 def lineage(history: History) -> Iterator[str]:
-    """The deepest helper whose caller is not the flow that the trigger started."""
+    """The last helper whose caller is not the flow that the trigger started.
+
+    It is left out of a run with events or records, where their fates are the story.
+    """
+    if len(history.items):
+        return
     rows = history.executions
     nested = np.flatnonzero((rows["parent"] != NONE) & (rows["parent"] != rows["root"]))
     flows = rows["flow"]
     nested = nested[flows[rows["parent"][nested] - 1] != flows[rows["root"][nested] - 1]]
     nested = nested[flows[nested] != flows[rows["parent"][nested] - 1]]
     if len(nested):
-        row = rows[nested[rows["depth"][nested].argmax()]]
+        row = rows[nested[-1]]
         helper, caller, root = (
             quoted(history.flow_name(flows[row[name] - 1])) for name in ("id", "parent", "root")
         )

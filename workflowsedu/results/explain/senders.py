@@ -26,8 +26,14 @@ def senders(history: History) -> Iterator[str]:
             yield from _hook_failures(source, rows)
         else:
             yield from _hook_failures(source, rows)
-            last = history.last_requests
-            yield from _users(source, last[last["traffic"] == index])
+
+
+def end_users(history: History) -> Iterator[str]:
+    """What the people who waited for each inline hook got."""
+    for index, source in enumerate(history.scenario.traffic):
+        if isinstance(source, InlineHook):
+            last = history.last_requests[history.last_requests["traffic"] == index]
+            yield from _users(source, last) if len(last) else ()
 
 
 def _users(hook: InlineHook, last: Table) -> Iterator[str]:
@@ -95,7 +101,7 @@ def _hook_failures(source: EventHook | InlineHook, rows: Table) -> Iterator[str]
         for reply, what in (
             (Reply.TIMEOUT, f"got no answer within {_patience(rows)}"),
             (Reply.ERROR, "got a 5xx error"),
-            (Reply.REFUSED, "got a 4xx status, which is never retried"),
+            (Reply.REFUSED, "got a 4xx status, which is final"),
         )
         if (n := len(ending_in(rows, reply)))
     ]
