@@ -23,7 +23,7 @@ ARM = """lab => { window.redrawn = new Promise(resolve => {
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - pressed)));
     });
     watcher.observe(lab.querySelector('svg.marks'), {subtree: true, childList: true});
-    setTimeout(() => resolve(null), 3000);
+    setTimeout(() => resolve(null), 1000);
 }) }"""  # noqa: E501
 
 PLAY = """async lab => {
@@ -60,11 +60,12 @@ def redraw_ms(visit, lab):
     control = slider.first if slider.count() else lab.locator("select").first
     keys = ["ArrowLeft", "ArrowRight"] if slider.count() else ["ArrowDown", "ArrowUp"]
     control.focus()
+    lab.page.wait_for_timeout(500)
     for key in keys * 3:
         lab.evaluate(ARM)
         visit.page.keyboard.press(key)
+        time.sleep(0.3)  # Talking to the browser meanwhile would take a core from the redraw.
         delays.append(visit.page.evaluate("redrawn"))
-        visit.page.wait_for_timeout(100)
     return round(statistics.median(filter(None, delays))) if any(delays) else "n/a"
 
 

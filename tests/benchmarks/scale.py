@@ -1,5 +1,6 @@
 """Whether time and memory grow faster than the job."""
 
+import gc
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +15,7 @@ TABLE_NAMES = ("executions", "items", "requests", "calls", "spans", "pages", "va
 
 
 def timed(work, *arguments, clock=time.process_time, **options):
+    gc.collect()
     start = clock()
     result = work(*arguments, **options)
     return clock() - start, result

@@ -1,7 +1,8 @@
 """Runs a scenario from its first event to its last."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from workflowsedu.engine import callers, endings
 from workflowsedu.engine.hooks import Org
@@ -15,17 +16,34 @@ from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Mode, Reply, State, Status
 from workflowsedu.model.triggers import Scheduled
 
+_OBJECTS_PER_COLLECTION = 500_000
+
 
 def trace_of(scenario: Scenario, seed: int, progress: Callable[[int], object]) -> Trace:
     """Check and run the scenario. `progress` is told now and then how many executions there are."""
     check(scenario)
     try:
-        return _run(World(scenario, seed, progress))
+        with _rare_collections():
+            return _run(World(scenario, seed, progress))
     except ScenarioError as error:
         refusal = str(error)
     # A notebook keeps the last traceback, and with it would keep all that the runaway held.
     gc.collect()
     raise ScenarioError(refusal)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Python would scan each waiting execution for garbage again and again, and find none."""
+    usual = gc.get_threshold()
+    if usual[0] in (0, _OBJECTS_PER_COLLECTION):  # It is off, or a run in another thread has it.
+        yield
+        return
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _run(world: World) -> Trace:

@@ -84,7 +84,6 @@ class Design:
     """Whether counts of records are guesses, on which no finding may rest."""
     takes_one: Mapping[str, str] = field(default_factory=dict)
     """Of an import: the card by which a flow takes one event of its batch."""
-    _graphs: dict[Select, "nx.MultiDiGraph[str]"] = field(default_factory=dict, init=False)
     _cycles: dict[Select, dict[str, Position]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -114,7 +113,8 @@ class Design:
     def below(self, name: str | None, through: Select = any_call) -> Iterator[Spot]:
         """The cards of a flow, then those of the helpers that it reaches `through` such cards."""
         if name is not None and name in self.graph:
-            for each in nx.dfs_preorder_nodes(self._calls(through), name):
+            # Without a depth, networkx would count the view's nodes for every walk.
+            for each in nx.dfs_preorder_nodes(self._calls(through), name, len(self.graph)):
                 yield from self.spots[each].values()
 
     def way_back(self, flow: Flow, through: Select = any_call) -> Spot | None:
@@ -129,9 +129,8 @@ class Design:
             spot = self.spots[caller].get(self.graph.edges[caller, helper, key]["position"])
             return bool(spot and through(spot))
 
-        if through not in self._graphs:  # A copy, as each walk of a view would count its nodes.
-            self._graphs[through] = nx.subgraph_view(self.graph, filter_edge=leads).copy()
-        return self._graphs[through]
+        view: nx.MultiDiGraph[str] = nx.subgraph_view(self.graph, filter_edge=leads)
+        return view
 
     @cached_property
     def in_flight(self) -> dict[str, list[int]]:
