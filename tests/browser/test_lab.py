@@ -121,9 +121,11 @@ def test_running_a_cell_again_closes_the_chart_that_it_replaces(visit, jupyter):
     visit.open(jupyter, jupyter.write("rerun.ipynb", *cells))
     visit.run_all()
     first = visit.page.get_by_text(re.compile(r"^live \d")).inner_text()
+    replaced = visit.page.locator(".wfe-player").element_handle()
     visit.run_all()
     visit.run_all()
     expect(visit.page.get_by_text(re.compile(r"^live \d"))).to_have_text(first)
+    assert replaced.inner_html() == ""
     expect(visit.page.locator("svg.marks")).to_contain_text("3 done")
 
 

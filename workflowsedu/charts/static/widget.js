@@ -32,6 +32,7 @@ export default {
     return () => {
       model.off("change:content", show);
       screen.destroy();
+      el.replaceChildren(); // ipywidgets keeps the element of a removed view.
     };
   },
 };
