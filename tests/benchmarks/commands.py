@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import workflowsedu as wf
 from tests.benchmarks.notebooks import PLAY, redraw_ms
+from tests.benchmarks.timing import best_seconds
 from tests.benchmarks.workloads import one_long_line
 from tests.browser.harness import Visit, launch
 from workflowsedu.files import DATA
@@ -19,13 +20,13 @@ from workflowsedu.labs.catalog import labs
 
 def seconds(*arguments, rounds=5):
     """The best of a few rounds."""
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
+
+    def run():
         done = subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
         assert done.returncode in (0, 1), done.stderr  # `check` exits with 1 if it has findings.
-        times.append(time.perf_counter() - start)
-    return f"{min(times):.2f}"
+
+    [best] = best_seconds(run, rounds=rounds, clock=time.perf_counter)
+    return f"{best:.2f}"
 
 
 def commands():

@@ -1,10 +1,10 @@
 """The engine against its peers, in CPU time. Both sides keep a trace and build DataFrames."""
 
-import gc
-import time
+from functools import partial
 
 import workflowsedu as wf
 from tests.benchmarks import peers
+from tests.benchmarks.timing import best_seconds
 
 ROUNDS = 7
 POOLS = wf.Platform.ideal(low_latency_workers=peers.WORKERS, standard_workers=peers.WORKERS)
@@ -47,18 +47,6 @@ def helpers(users):
     return run.executions, run.spans
 
 
-def best_seconds(size, *contenders):
-    """The least CPU time of each, run in turn."""
-    times = [[] for _ in contenders]
-    for _ in range(ROUNDS):
-        for contender, seconds in zip(contenders, times, strict=True):
-            gc.collect()
-            start = time.process_time()
-            contender(size)
-            seconds.append(time.process_time() - start)
-    return map(min, times)
-
-
 def against_peers():
     """The engine against its peers"""
     yield "Workload", "Peer", "Size", "Ours, a second", "Peer's, a second", "Ratio"
@@ -68,7 +56,7 @@ def against_peers():
         ("Nested helpers, users", "SimPy", helpers, peers.helpers_in_simpy, (100, 1000)),
     ):
         for size in sizes:
-            mine, theirs = best_seconds(size, ours, peer)
+            mine, theirs = best_seconds(partial(ours, size), partial(peer, size), rounds=ROUNDS)
             yield (
                 title,
                 name,

@@ -1,24 +1,17 @@
 """Whether time and memory grow faster than the job."""
 
-import gc
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import workflowsedu as wf
+from tests.benchmarks.timing import best_seconds, timed
 from tests.benchmarks.workloads import WORKLOADS, streamed_records
 from workflowsedu.charts.picture import picture_of
 from workflowsedu.charts.views import VIEWS
 
 TABLE_NAMES = ("executions", "items", "requests", "calls", "spans", "pages", "values", "subjects")
-
-
-def timed(work, *arguments, clock=time.process_time, **options):
-    gc.collect()
-    start = clock()
-    result = work(*arguments, **options)
-    return clock() - start, result
 
 
 def simulate(scenario):
@@ -68,9 +61,11 @@ def sweeps():
             grid = {"standard_workers": range(1, 7)}
             return wf.sweep(streamed_records(records), grid, replications=4, executor=executor)
 
-        serial, _ = timed(sweep, clock=time.perf_counter)
-        with ProcessPoolExecutor(2) as pool:
-            parallel, _ = timed(sweep, pool, clock=time.perf_counter)
+        def on_a_pool(sweep=sweep):
+            with ProcessPoolExecutor(2) as pool:
+                sweep(pool)
+
+        serial, parallel = best_seconds(sweep, on_a_pool, rounds=3, clock=time.perf_counter)
         yield f"{records:,}", f"{serial:.2f}", f"{parallel:.2f}", f"{serial / parallel:.2f}"
 
 
