@@ -106,7 +106,11 @@ def test_a_lab_follows_the_theme_and_survives_a_restart(visit, jupyter):
     expect(title).to_have_attribute("fill", "#edf0f4")
 
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    notice = "lab => getComputedStyle(lab, '::before').content"
+    expect(visit.lab()).to_contain_class("jupyter-widgets-disconnected")
+    assert "Run All Cells" in visit.lab().evaluate(notice)
     visit.run_all()
+    expect(visit.lab()).not_to_contain_class("jupyter-widgets-disconnected")
     visit.lab().locator(".noUi-handle").first.press("ArrowRight")
     expect(visit.lab().locator("svg.marks")).to_contain_text("7 never started")
 

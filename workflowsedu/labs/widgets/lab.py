@@ -1,6 +1,7 @@
 """A lab in a notebook: its controls, its goals if it is a challenge, and its picture."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 
 import ipywidgets as widgets
@@ -60,6 +61,7 @@ class LabView(Frame):
 
             def fill() -> None:
                 swept = sweep(self._as_set(), {name: control.values}, replications=1, seed=lab.seed)
+                swept = replace(swept, points=[{control.label: v} for v in control.values])
                 fixed = lab.describe(self.controls.settings)
                 del fixed[control.label]
                 chart.show(SweepExhibit(swept, lab.title, measures, [*fixed.items()]))
