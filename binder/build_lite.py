@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import click
 from packaging.utils import parse_wheel_filename
 
-from workflowsedu.course import copy_course
-from workflowsedu.extension import write_extension
+from workflowsedu.jupyter.course import copy_course
+from workflowsedu.jupyter.extension import write_extension
 
 HERE = Path(__file__).resolve().parent
 PYODIDE = "pyodide"

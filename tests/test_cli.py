@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 import workflowsedu as wf
 from tests.builders import each_event, events, scenario
-from tests.review import samples
+from tests.okta import samples
 from workflowsedu.cli import main
-from workflowsedu.course import copy_course
+from workflowsedu.jupyter.course import copy_course
 from workflowsedu.labs.lessons import batches
 
 

@@ -10,7 +10,7 @@ import networkx as nx
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["model", "okta", "engine", "results", "review", "charts", "labs", "cli"]
+LAYERS = ["jupyter", "model", "okta", "engine", "results", "review", "charts", "labs", "cli"]
 # An object may show itself, by an import inside one of these methods.
 DISPLAY_METHODS = {"_repr_mimebundle_", "_repr_html_", "chart", "play", "widget"}
 

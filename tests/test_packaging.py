@@ -58,7 +58,8 @@ def test_each_bundled_library_has_its_licence_in_the_wheel_and_in_a_page(site, t
 def test_the_wheel_carries_the_course_the_data_and_vega(site, tmp_path):
     script = """
 import json, pathlib
-from workflowsedu import course, files
+from workflowsedu import files
+from workflowsedu.jupyter import course
 from workflowsedu.labs.lessons import batches
 copied = [path.name for path in course.copy_course(pathlib.Path("course"))]
 print(json.dumps([str(files.DATA), copied, len(batches.lab.widget.screen.player.runtime.bundle)]))

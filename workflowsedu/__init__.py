@@ -5,7 +5,7 @@ The public names are listed in `__init__.pyi`. Each is imported when it is first
 
 import lazy_loader
 
-from workflowsedu.notebook import set_up as _set_up_notebook
+from workflowsedu.jupyter.display import set_up as _set_up_notebook
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

@@ -63,7 +63,7 @@ def lab(arguments: tuple[str, ...]) -> None:
     Lessons that DIR lacks are copied there first. Your copy of an older release's lesson is moved
     into a folder in DIR, and nothing is ever overwritten. DIR is ./course unless you name it.
     """
-    from workflowsedu.course import copy_course, move_old_copies, open_course
+    from workflowsedu.jupyter.course import copy_course, move_old_copies, open_course
 
     options = list(arguments)
     folder = Path(options.pop(0) if options and not options[0].startswith("-") else "course")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from workflowsedu.cells import running_shell
+from workflowsedu.jupyter.cells import running_shell
 
 PATIENCE = 1.0
 """Seconds of work before the bar appears."""

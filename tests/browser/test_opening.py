@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import PICTURE, SESSION
-from workflowsedu.course import copy_course
+from workflowsedu.jupyter.course import copy_course
 
 LESSON = "10-your-own-flow.ipynb"
 HOW_TO_RUN = "strong:has-text('If no lab appears')"

@@ -6,7 +6,7 @@ import altair as alt
 import pytest
 
 import workflowsedu as wf
-from workflowsedu import notebook
+from workflowsedu.jupyter import display
 from workflowsedu.labs.lessons import batches
 
 MINE = alt.Chart(alt.Data(values=[{"x": 1}])).mark_bar().encode(x="x:Q")
@@ -18,7 +18,7 @@ def somebody_elses_jupyter(monkeypatch):
 
 
 def is_widget(chart):
-    shown = notebook.display_chart(chart)
+    shown = display.display_chart(chart)
     data = shown[0] if isinstance(shown, tuple) else shown
     return "application/vnd.jupyter.widget-view+json" in data
 
@@ -27,7 +27,7 @@ def is_widget(chart):
     "chart", [MINE, MINE + MINE, MINE | MINE, MINE.facet("x:N"), MINE.repeat(["x"])]
 )
 def test_other_charts_keep_altairs_output(chart):
-    assert list(notebook.display_chart(chart)) == ["text/html"]
+    assert list(display.display_chart(chart)) == ["text/html"]
 
 
 def test_other_charts_are_widgets_under_our_launchers(monkeypatch):
@@ -36,7 +36,7 @@ def test_other_charts_are_widgets_under_our_launchers(monkeypatch):
 
 
 def test_other_charts_are_widgets_in_pyodide(monkeypatch):
-    monkeypatch.setattr(notebook, "sys", SimpleNamespace(platform="emscripten"))
+    monkeypatch.setattr(display, "sys", SimpleNamespace(platform="emscripten"))
     assert is_widget(MINE)
 
 

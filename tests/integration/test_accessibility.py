@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import workflowsedu as wf
 from tests.browser.harness import PICTURE, SHOWN
 from tests.integration.learner import own_course
-from tests.review.samples import FOLDER, LOG
+from tests.okta.samples import FOLDER, LOG
 from workflowsedu.files import NOTEBOOKS
 
 pytestmark = pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -9,7 +9,7 @@ import workflowsedu as wf
 from tests.browser.harness import SHOWN, fates
 from tests.integration.learner import download, upload
 from tests.integration.test_lite import site  # noqa: F401
-from tests.review.samples import FOLDER, LOG
+from tests.okta.samples import FOLDER, LOG
 from workflowsedu.labs.lessons import batches
 
 

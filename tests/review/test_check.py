@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from tests.review import designer as d
-from tests.review.samples import FOLDER, PRIVATE
+from tests.okta import designer as d
+from tests.okta.samples import FOLDER, PRIVATE
 from workflowsedu.cli import main
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import workflowsedu as wf
-from tests.review.samples import FOLDER
+from tests.okta.samples import FOLDER
 from tests.strategies import scenarios, seeded
 from workflowsedu.model.terms import Fate
 

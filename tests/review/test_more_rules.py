@@ -3,7 +3,7 @@
 import pytest
 
 import workflowsedu as wf
-from tests.review import designer as d
+from tests.okta import designer as d
 from tests.review.test_rules import ACT, API, EACH, EACH_H, HOOK, JOB, LIST, SAFE_H, all_findings
 
 POST, LOG = wf.Action("Post", "App"), wf.CreateRow("Errors", 1)

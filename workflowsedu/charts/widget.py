@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from anywidget import AnyWidget, WidgetTrait
 from traitlets import Int, Unicode, observe
 
-from workflowsedu.cells import until_cell_runs_again
 from workflowsedu.charts.assets import asset
 from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.picture import NARROWEST, WIDEST, WIDTH, Cell, Picture, cell_data
 from workflowsedu.charts.scene import HELD, Showing
+from workflowsedu.jupyter.cells import until_cell_runs_again
 from workflowsedu.results.run import Run
 
 if TYPE_CHECKING:

@@ -144,7 +144,7 @@ class Sweep:
         return sweep_chart(self, measures)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workflowsedu.notebook import display_chart
+        from workflowsedu.jupyter.display import display_chart
 
         return display_chart(self.chart())
 

@@ -1,10 +1,10 @@
-"""The files in data/samples/. To write them again, run `python -m tests.review.samples`."""
+"""The files in data/samples/. To write them again, run `python -m tests.okta.samples`."""
 
 import json
 import random
 from datetime import UTC, datetime, timedelta
 
-from tests.review import designer as d
+from tests.okta import designer as d
 from workflowsedu.files import DATA
 
 FOLDER = DATA / "samples"

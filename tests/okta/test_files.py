@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import workflowsedu as wf
-from tests.review import designer as d, samples
+from tests.okta import designer as d, samples
 from workflowsedu.charts.picture import Picture
 from workflowsedu.charts.views import VIEWS
 from workflowsedu.cli import main
@@ -31,7 +31,7 @@ def check(*arguments):
 def test_the_samples_are_current():
     saved = {path.name: path.read_text(encoding="utf-8") for path in samples.FOLDER.iterdir()}
     assert saved == TEXTS | {samples.LOG.name: samples.made_up_week()}, (
-        "Run python -m tests.review.samples"
+        "Run python -m tests.okta.samples"
     )
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import workflowsedu as wf
-from tests.review import designer as d
+from tests.okta import designer as d
 
 NOTES = ("no-retry", "helper-not-exported", "bad-record-ends-job")
 

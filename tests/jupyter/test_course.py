@@ -9,9 +9,9 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-from workflowsedu import course, kernels
 from workflowsedu.cli import main
 from workflowsedu.files import NOTEBOOKS
+from workflowsedu.jupyter import course, kernels
 
 NAME = "04-batches.ipynb"
 CHECKPOINT = ".ipynb_checkpoints/04-batches-checkpoint.ipynb"

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from workflowsedu.cells import running_shell, watch_cells
+from workflowsedu.jupyter.cells import running_shell, watch_cells
 
 OFFLINE_VARIABLE = "WORKFLOWSEDU_OFFLINE"
 """The environment variable that our launchers set to 1, as the course must need no network."""

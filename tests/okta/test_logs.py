@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 import workflowsedu as wf
-from tests.review import designer as d
-from tests.review.samples import FOLDER, LOG
+from tests.okta import designer as d
+from tests.okta.samples import FOLDER, LOG
 from workflowsedu.cli import main
 from workflowsedu.labs import own_flow
 from workflowsedu.labs.playground import Playground

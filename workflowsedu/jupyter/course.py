@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from workflowsedu.extension import write_extension
 from workflowsedu.files import DATA, NOTEBOOKS, write_whole
-from workflowsedu.notebook import OFFLINE_VARIABLE
+from workflowsedu.jupyter.display import OFFLINE_VARIABLE
+from workflowsedu.jupyter.extension import write_extension
 
 OLD_LESSONS = "old-lessons"
 _MARK = "workflowsedu_edition"
@@ -108,7 +108,7 @@ def open_course(folder: Path, options: list[str]) -> None:
         f"--LabApp.app_settings_dir={DATA / 'jupyterlab'}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
-        "--ServerApp.kernel_manager_class=workflowsedu.kernels.SpareKernelManager",
+        "--ServerApp.kernel_manager_class=workflowsedu.jupyter.kernels.SpareKernelManager",
     ]
     overridden = {option.partition("=")[0] for option in options}
     kept = [setting for setting in settings if setting.partition("=")[0] not in overridden]

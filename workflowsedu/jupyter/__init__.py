@@ -1,0 +1,1 @@
+"""What opens and serves notebooks. Only `cells` and `display` are imported with the package."""
