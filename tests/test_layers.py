@@ -10,7 +10,19 @@ import networkx as nx
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["jupyter", "model", "okta", "engine", "results", "review", "charts", "labs", "cli"]
+LAYERS = [
+    "model",
+    "okta",
+    "engine",
+    "results",
+    "problems",
+    "runs",
+    "review",
+    "charts",
+    "labs",
+    "jupyter",
+    "cli",
+]
 # An object may show itself, by an import inside one of these methods.
 DISPLAY_METHODS = {"_repr_mimebundle_", "_repr_html_", "chart", "play", "widget"}
 
@@ -49,6 +61,8 @@ IMPORTS = nx.DiGraph(
 
 
 def layer_of(module):
+    if module == "workflowsedu.jupyter.cells":  # It imports nothing, and anything may use it.
+        return "model"
     return module.removeprefix("workflowsedu.").partition(".")[0]
 
 
@@ -70,8 +84,8 @@ def test_a_layer_imports_only_those_before_it(layer):
     assert imports_from(layer, LAYERS[LAYERS.index(layer) + 1 :]) == []
 
 
-@pytest.mark.parametrize("layer", ["charts", "labs"])
-def test_charts_and_labs_import_nothing_from_the_engine(layer):
+@pytest.mark.parametrize("layer", ["problems", "review", "charts", "labs"])
+def test_the_upper_layers_import_nothing_from_the_engine(layer):
     assert imports_from(layer, ["engine"]) == []
 
 

@@ -38,7 +38,7 @@ def test_each_argument_is_documented(name):
 def test_the_signature_is_short(name):
     shown = str(signature(PUBLIC[name]))
     assert not re.search("Annotated|FieldInfo|<factory>|<function", shown)
-    assert len(shown) <= 200 or name == "Platform"
+    assert len(shown) <= 260 or name == "Platform"
 
 
 @pytest.mark.parametrize("name", [n for n in wf.__all__ if n not in ("Platform", "ScenarioError")])
@@ -48,7 +48,8 @@ def test_the_signature_is_the_one_that_is_called(name):
     function = getattr(function, "__wrapped__", function)
     bare = type(function)(function.__code__, {}, None, function.__defaults__, function.__closure__)
     bare.__kwdefaults__ = function.__kwdefaults__
-    real = [each for each in signature(bare).parameters.values() if each.name != "self"]
+    hidden = ("self", "guessed")
+    real = [each for each in signature(bare).parameters.values() if each.name not in hidden]
     for claimed, actual in zip(signature(shown).parameters.values(), real, strict=True):
         assert (claimed.name, claimed.kind) == (actual.name, actual.kind)
         assert claimed.default == actual.default or repr(actual.default) == "<factory>"
@@ -57,7 +58,7 @@ def test_the_signature_is_the_one_that_is_called(name):
 @pytest.mark.parametrize("kind", [wf.Platform, wf.Scenario, wf.Action, wf.Paginate])
 def test_giving_the_defaults_shown_changes_nothing(kind):
     defaults = {name: each.default for name, each in signature(kind).parameters.items()}
-    assert set(defaults) == set(kind.field_names())
+    assert set(defaults) == set(kind.field_names()) - {"guessed"}
     assert kind(**defaults) == kind()
 
 

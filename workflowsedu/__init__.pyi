@@ -69,10 +69,10 @@ from .okta.export import Export as Export
 from .okta.logs.log import Log as Log
 from .okta.logs.reading import read_log as read_log
 from .okta.reading import parse_export as parse_export, read_export as read_export
-from .results.run import Run as Run, simulate as simulate
-from .results.sweep import Sweep as Sweep, sweep as sweep
+from .problems.finding import Finding as Finding
 from .review import review as review
 from .review.breaking import BreakingPoint as BreakingPoint, breaking_point as breaking_point
-from .review.finding import Finding as Finding
 from .review.fixing import Fix as Fix, Fixes as Fixes, fixes as fixes
 from .review.report import Review as Review
+from .runs.run import Run as Run, simulate as simulate
+from .runs.sweep import Sweep as Sweep, sweep as sweep

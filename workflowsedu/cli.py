@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from workflowsedu.words import printable, suggestion
+from workflowsedu.words import capital, printable, suggestion
 
 if TYPE_CHECKING:
     from workflowsedu.labs.lab import Lab
     from workflowsedu.model.scenario import Scenario
-    from workflowsedu.review.finding import Severity
+    from workflowsedu.problems.finding import Severity
 
 
 class _Refusal(click.ClickException):
@@ -192,11 +192,10 @@ def run(as_json: bool, **subject: Any) -> None:
     click.secho(found.title, bold=True)
     for name, each in runs.items():
         click.echo(f"\n{name}:" if name else "")
-        kinds = each.fates_by_kind()
-        for kind, fates in kinds.items():
-            if len(kinds) > 1:
-                click.echo(f"{kind[0].upper()}{kind[1:]}:")
-            click.echo("".join(f"{n:>9,}  {fate}\n" for fate, n in fates.items()))
+        for people in each.history.people:
+            if len(each.history.people) > 1:
+                click.echo(capital(f"{people.noun}s{people.label}:"))
+            click.echo("".join(f"{n:>9,}  {fate}\n" for fate, n in people.fates.items()))
         click.echo(each.explain())
     for text, met in goals.items():
         click.echo(f"[{'x' if met else ' '}] {text}")

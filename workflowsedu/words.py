@@ -27,14 +27,40 @@ def time_unit(seconds: float) -> tuple[str, int]:
 
 
 def duration(seconds: float) -> str:
-    """90 -> '90 s'; 2700 -> '45 min'."""
+    """A time as people say it: 90 -> '90 s'; 305 -> '5 min 5 s'; 2700 -> '45 min'."""
     name, length = time_unit(seconds)
-    return f"{number(round(seconds / length, 3))} {name}"
+    if length == 1:
+        return f"{number(round(seconds, 3))} s"
+    smaller, part = TIME_UNITS[TIME_UNITS.index((name, length)) + 1]
+    whole, rest = divmod(round(seconds / part), length // part)
+    return f"{whole:,} {name} {rest} {smaller}" if rest else f"{whole:,} {name}"
 
 
 def count(n: float, noun: str, plural: str = "") -> str:
     """1, 'event' -> '1 event'; 2000, 'event' -> '2,000 events'."""
     return f"{number(n)} {noun if n == 1 else plural or noun + 's'}"
+
+
+def share(n: int, total: int, noun: str) -> str:
+    """'3 of 10 events'; or if that is all of them, 'the event', 'both events', 'all 10 events'."""
+    if n < total:
+        return f"{n:,} of {count(total, noun)}"
+    return {1: f"the {noun}", 2: f"both {noun}s"}.get(n, f"all {count(n, noun)}")
+
+
+def was_or_were(n: int) -> str:
+    """'was' for 1, or else 'were'."""
+    return "was" if n == 1 else "were"
+
+
+def how_often(n: int) -> str:
+    """'once', 'twice' or '3 times'."""
+    return {1: "once", 2: "twice"}.get(n, f"{n:,} times")
+
+
+def capital(text: str) -> str:
+    """The text with a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]
 
 
 def listing(parts: Iterable[str], last: str = "and") -> str:

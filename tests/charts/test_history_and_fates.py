@@ -88,9 +88,9 @@ def test_totals_count_up_and_the_losses_are_the_largest_text():
     assert max(sizes, key=sizes.get) == "6 never started"
 
 
-def test_a_user_keeps_one_name_in_events_and_in_records():
+def test_a_user_who_is_in_an_event_and_in_a_record_is_drawn_once():
     said = texts(delivery.lab.run(repair="Reconciling sweep").chart("fates"))
-    assert said.count("Fay") == 2
+    assert said.count("Fay") == 1
     assert {"20 events", "20 done", "8 failed at first", "20 records", "8 done"} <= set(said)
 
 

@@ -45,15 +45,15 @@ def test_queues_are_shown_unasked_only_if_there_was_a_line():
 
 def test_the_caption_tells_of_the_timeout_and_the_retry():
     run = simulate(endpoint(wf.Action("Open ticket", seconds=5)), events())
-    assert {time: text for time, text, _ in captions(run.history)}[3] == (
-        "3 s: Okta gives up waiting, but the flow goes on. Okta sends the same delivery again."
+    assert {time: text for time, text, _ in captions(run)}[3] == (
+        "3 s: Okta gives up waiting, but the flow goes on. Okta calls again."
     )
 
 
 def test_next_event_passes_over_executions_that_merely_start():
     run = batches.lab.run(call_async=True, for_each=True, trigger="API Endpoint", wait=True)
-    assert [time for time, _, matters in captions(batches.lab.run().history) if matters] == [0, 1.6]
-    assert [time for time, _, matters in captions(run.history) if matters] == [0, 0.4, 300.4]
+    assert [time for time, _, matters in captions(batches.lab.run()) if matters] == [0, 1.6]
+    assert [time for time, _, matters in captions(run) if matters] == [0, 0.4, 300.4]
 
 
 def test_long_waits_do_not_fill_the_playback():

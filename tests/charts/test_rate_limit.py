@@ -81,7 +81,7 @@ def test_a_long_idle_stretch_is_squeezed_and_says_how_long_it_was(overload, widt
     assert plot.seconds(band.x) == approx(12, abs=0.2)
     assert band.x - plot.x[0] > plot.width / 2
     assert retry.x == approx(band.x + band.width)
-    assert ["4.86 min", "idle"] in plot.texts
+    assert ["4 min 52 s", "idle"] in plot.texts
     assert retry.x - 1 <= plot.x[max(plot.x)] <= retry.x + retry.width
     assert min(right - left for left, right in pairwise(plot.x.values())) > 44
 

@@ -83,7 +83,7 @@ REFUSING = {
 
 
 def outcome(run):
-    return run.history.spans.tolist(), run.history.requests.tolist(), run.explain()
+    return str([*run.history.spans]), str([*run.history.requests]), run.explain()
 
 
 @pytest.mark.parametrize("name", [name for name in FACTS if name not in REFUSING])

@@ -64,7 +64,7 @@ def no_pool_is_overdrawn(run):
 
 
 def no_service_passes_too_much(run):
-    cards = [run.history.cards[index].card for index in run.history.calls["card"]]
+    cards = [call.place.card for call in run.history.calls]
     every_call = run.calls.assign(kind=[card.kind_of_call for card in cards])
     for service in run.scenario.services:
         made = every_call.query("service == @service.name and status != 401")
@@ -150,9 +150,9 @@ def test_a_seed_gives_the_same_run_in_another_process(tmp_path):
     noisy.save(tmp_path / "noisy.json")
     code = (
         "import sys, workflowsedu as wf;"
-        "print(wf.simulate(wf.Scenario.load(sys.argv[1]), 3).history.spans.tolist())"
+        "print(wf.simulate(wf.Scenario.load(sys.argv[1]), 3).spans.values.tolist())"
     )
     command = [sys.executable, "-c", code, tmp_path / "noisy.json"]
     there = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": "1"}, text=True)
-    assert there.strip() == str(wf.simulate(noisy, 3).history.spans.tolist())
-    assert there.strip() != str(wf.simulate(noisy, 4).history.spans.tolist())
+    assert there.strip() == str(wf.simulate(noisy, 3).spans.values.tolist())
+    assert there.strip() != str(wf.simulate(noisy, 4).spans.values.tolist())

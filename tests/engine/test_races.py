@@ -50,7 +50,7 @@ def polling(at=10, shows_after=0, look_back=None):
 def test_a_read_soon_after_a_write_gets_404_and_a_later_one_succeeds():
     run = wf.simulate(created_then_read())
     assert run.fates() == {"failed": 1, "never started": 7}
-    assert "App shows a new user only 1.5 s after the write, so 1 read got 404." in run.explain()
+    assert (run.problems[0].rule, run.problems[0].seconds) == ("read-too-soon", 1.5)
     assert ("write_lag", "assumed") in [(fact.name, fact.standing) for fact in run.facts()]
     assert wf.simulate(created_then_read(wf.WaitFor(2))).fates() == {"done": 8}
 
@@ -131,7 +131,7 @@ def test_an_item_that_shows_late_is_late_or_with_a_poll_by_time_missed():
         (created_then_read(), "Wait For of 2 s before “Read”"),
         (paging(), "always read the first page"),
         (echo(), "Continue If"),
-        (two_jobs(), "at the start of “Tell”"),
+        (two_jobs(), "before “Stream”"),
         (polling(290, 30, look_back=0), "30 s before the last"),
     ],
 )

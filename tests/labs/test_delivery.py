@@ -43,7 +43,7 @@ def test_only_a_5xx_or_a_timeout_is_sent_again():
 @pytest.mark.parametrize(("delay", "wrong"), [(2, [False, False]), (3, [True, False])])
 def test_a_late_event_misleads_only_the_flow_that_trusts_it(delay, wrong):
     runs = [order.run(delay=delay, rereads=rereads) for rereads in (False, True)]
-    assert ["wrong downstream" in run.explain() for run in runs] == wrong
+    assert [not run.subjects.right.all() for run in runs] == wrong
 
 
 def test_events_past_the_quota_are_lost_and_the_next_day_is_delivered():

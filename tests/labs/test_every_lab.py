@@ -51,8 +51,8 @@ def test_any_setting_draws_the_runs_own_totals(lab):
             expected = [
                 pair
                 for run in runs.values()
-                for kind in run.fates_by_kind().values()
-                for pair in kind.items()
+                for people in run.history.people
+                for pair in people.fates.items()
             ]
             assert sorted(totals_shown_at_the_end(Picture(runs, ["fates"]))) == sorted(expected), (
                 changes

@@ -38,7 +38,7 @@ def test_a_refused_registration_leaves_two_contacts_and_two_green_executions():
 def test_each_type_of_hook(kind, attempts, ending):
     run = lab.run(kind=kind)
     assert missed(run) == attempts
-    assert ending in run.explain()
+    assert run.requests.end_user.iloc[-1] == ending
 
 
 def test_a_500_is_retried_and_a_400_is_not():

@@ -14,7 +14,6 @@ from workflowsedu.engine.steps.context import prepare
 from workflowsedu.model.cards import Card
 from workflowsedu.model.paths import visits
 from workflowsedu.model.terms import Mode, Status
-from workflowsedu.results.history import code
 
 ACT, WAIT, HALF = wf.Action(), wf.WaitFor(), wf.Chance(0.5)
 
@@ -113,7 +112,7 @@ def assert_keeps_to_the_paths(scenario):
     scenario = scenario.but(flows=[f.but(cards=with_probes(f.cards)) for f in scenario.flows])
     SIGHTINGS.clear()
     rows = wf.simulate(scenario).history.executions
-    succeeded = set(rows["id"][rows["status"] == code(Status.SUCCESS)])
+    succeeded = set(rows.where(status=Status.SUCCESS)["id"])
     for execution, seen in SIGHTINGS.items():
         flow = scenario.flows_by_name[seen[0].flow]
         reached = {visit.position: visit for visit in flow.visits}

@@ -174,7 +174,7 @@ def test_a_demotion_falls_on_the_function_that_ran_too_long(simulate, before, af
         ("Slow", "standard"),
         *[("Quick", "standard")] * after,
     ]
-    assert "That was at “Slow”." in run.explain()
+    assert "lost low-latency mode at “Slow”" in run.explain()
     assert (
         "“Main” is demoted at “Slow”." in Picture({"": run}, ["flow"]).layout()[0][0].panel.summary
     )
@@ -190,7 +190,7 @@ def counting(n, concurrency):
 def test_every_update_is_either_in_the_row_or_told_as_lost(simulate, n, concurrency):
     run = simulate(*counting(n, concurrency))
     ((_, total),) = run.table("Total")
-    assert f"{n - total} updates to table “Total” were lost: executions read" in run.explain()
+    assert f"{n - total} updates to table “Total” were lost" in run.explain()
 
 
 def test_helpers_in_step_keep_one_update_each_round(simulate):
@@ -208,7 +208,7 @@ def test_the_starts_that_a_schedule_missed_are_counted(simulate, off, on, missed
     outage = wf.Deactivate("Main", at=off * DAY, until=on * DAY)
     run = simulate(wf.Flow("Main", wf.Scheduled(DAY), [SUSPEND]), outage, until=28 * DAY)
     assert len(run.executions) == 28 - missed
-    assert f"was switched off, and missed {missed} starts." in run.explain()
+    assert f"missed {missed} starts: the flow was switched off" in run.explain()
 
 
 @sizes

@@ -50,7 +50,7 @@ def test_a_run_can_be_sent_to_another_process():
 
 
 def test_without_pandas_a_table_says_where_to_get_one():
-    code = "import sys; sys.modules['pandas'] = None; import workflowsedu.results.tables"
+    code = "import sys; sys.modules['pandas'] = None; import workflowsedu.runs.frames"
     failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "Tables need pandas, which a browser-only site lacks." in failed.stderr
 

@@ -5,16 +5,18 @@ import pytest
 import workflowsedu as wf
 from tests.builders import at_once, calls, each_event, helper, job, loop, simulate
 from workflowsedu.labs.lessons import pagination, streaming
-from workflowsedu.results import totals as module
-from workflowsedu.results.totals import OBJECT, ROW, STATE, totals
+from workflowsedu.results.totals import Flaw, totals
 
-COPIED, LOST, FIXED = module.STATE_IS_COPIED, module.UPDATES_LOST, module.KEY_IS_FIXED
+STATE, OBJECT, ROW = "Stream", "Paginate", "Write Row"
+COPIED, LOST, FIXED = Flaw.STATE_IS_COPIED, Flaw.UPDATES_LOST, Flaw.KEY_IS_FIXED
 READ, ADD = wf.ReadRow("T", "k", seconds=1), wf.AddToValue("row")
 WRITE = wf.WriteRow("T", "k", wf.Value("row"), seconds=1)
 
 
 def found(run):
-    return [(each.place, each.value, each.expected, each.cause) for each in totals(run.history)]
+    return [
+        (each.place.card.kind, *each.log[-1][2:], each.flaw or "") for each in totals(run.history)
+    ]
 
 
 def streamed(*cards, start=0):
@@ -34,7 +36,7 @@ def streamed(*cards, start=0):
         ({"store": pagination.FIXED_ROW, "twice": True}, [(ROW, 60, 30, FIXED)]),
         (
             {"store": pagination.FIXED_ROW, "twice": True, "concurrency": 5},
-            [(ROW, 12, 30, f"{FIXED}, and {LOST}")],
+            [(ROW, 12, 30, FIXED)],
         ),
     ],
 )
@@ -45,15 +47,20 @@ def test_each_place_to_keep_a_count(settings, expected):
 def test_the_log_follows_each_addition_from_the_starting_value():
     run = streamed(wf.Function(seconds=1), wf.AddToValue("State.n", wf.Value("item")), start=10)
     (total,) = totals(run.history)
-    assert (total.name, total.is_wrong) == ("n", True)
-    assert total.log == [(1, 11, 11), (2, 12, 13), (3, 13, 16), (4, 14, 20)]
+    assert (total.name, total.flaw) == ("n", COPIED)
+    assert [(each.time, each.value, each.expected) for each in total.log] == [
+        (1, 11, 11),
+        (2, 12, 13),
+        (3, 13, 16),
+        (4, 14, 20),
+    ]
 
 
 def test_additions_in_a_helper_of_paginates_helper_are_lost():
     paginate = wf.Paginate(records=6, page_size=2, helper="Page", object={"n": 0})
     page = helper(wf.ForEach("Helper"), name="Page")
     run = simulate(*job(paginate), page, helper(wf.AddToValue("n")))
-    assert found(run) == [(OBJECT, 0, 6, module.HELPER_HAS_A_COPY)]
+    assert found(run) == [(OBJECT, 0, 6, Flaw.HELPER_HAS_A_COPY)]
 
 
 def test_a_row_starts_from_its_default_and_tolerates_rounding():

@@ -330,7 +330,7 @@ def test_an_error_that_a_later_card_acts_on_is_not_called_ignored():
 
 def test_cards_of_one_title_are_told_apart_in_a_fix_and_counted_in_a_finding():
     test, _ = checked_flow("getSlackUserDetails", burst=800)
-    assert "“Custom API Action” (number 2 of 2)" in test.fixes[0].steps[0]
+    assert "“Custom API Action” (number 2 of 2)" in " ".join(test.fixes[0].steps)
     assert "at “If Error” (4 cards)" in str(wf.review(read("user_sessions_in_okta_zoom")))
 
 

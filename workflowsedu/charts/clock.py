@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from workflowsedu.results.fates.items import Floats
 from workflowsedu.results.history import History
+from workflowsedu.results.table import Floats
 
 _MOST_KNOTS = 200
 _LONGEST_GAP = 8

@@ -97,3 +97,8 @@ KINDS: tuple[type[Mark], ...] = (Box, Line, Icon, Label, Token)
 """In the order that they are drawn."""
 
 TOKEN_SIZE = 20
+
+
+def focus_on(item: int) -> int:
+    """The value of the focus while a reader points at this item."""
+    return item + 1

@@ -12,7 +12,7 @@ from workflowsedu.charts.scene import HELD, Scene, Showing, Stage
 from workflowsedu.charts.views import VIEWS, suited_to
 from workflowsedu.model.fields import Seconds, expects
 from workflowsedu.model.part import Check, ScenarioError
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 from workflowsedu.words import suggestion
 
 if TYPE_CHECKING:
@@ -87,7 +87,13 @@ class Picture:
             names, pending = (pending[:2], pending[2:]) if shares else (pending[:1], pending[1:])
             each = (width - GAP) // 2 if shares else width
             stage = Stage(
-                each, self.clock, self._histories, self.views, self.showing, self._has_findings
+                each,
+                self.clock,
+                self._histories,
+                self.views,
+                self.showing,
+                self._has_findings,
+                [*self.runs.values()][side].problems,
             )
             yield [Cell(VIEWS[name](self._histories[side], stage), side, each) for name in names]
 
@@ -110,7 +116,7 @@ class Picture:
     @cached_property
     def captions(self) -> list[list[Caption]]:
         """For each run, what is happening from moment to moment."""
-        return [captions(history) for history in self._histories]
+        return [captions(run) for run in self.runs.values()]
 
     def to_json(self, *widths: int) -> str:
         """What the player gets: a layout for each width, and what it says around them."""

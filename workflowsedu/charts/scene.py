@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from workflowsedu.charts.clock import Clock
 from workflowsedu.charts.marks import FOREVER, KINDS, Box, Label, Mark
 from workflowsedu.charts.panel import Panel, Target
-from workflowsedu.results.fates.items import Floats
+from workflowsedu.problems.problem import Problem
 from workflowsedu.results.history import History
+from workflowsedu.results.table import Floats
 
 _T = TypeVar("_T")
 
@@ -44,6 +45,13 @@ class Stage:
     showing: Showing = "as before"
     has_findings: bool = False
     """Whether the review's findings sit on the flow's cards."""
+    problems: Sequence[Problem] = ()
+    """Those of the run that is being drawn."""
+
+    @property
+    def hidden_harm(self) -> Problem | None:
+        """The gravest loss of work that shows in no fate, so that "done" would mislead."""
+        return next((p for p in self.problems if p.harm.loses_work and not p.outcomes), None)
 
     @property
     def narrow(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from workflowsedu.model.facts import Fact
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 
 DISCLAIMER = "A simulation by workflowsedu. It is not Okta's, and it measures no tenant."
 

@@ -11,7 +11,7 @@ import altair as alt
 
 from workflowsedu.charts.theme import FONT, PALETTES, SERIES
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.sweep import Estimate, Sweep
+from workflowsedu.runs.sweep import Estimate, Sweep
 from workflowsedu.words import number, printable
 
 _MOST_PANELS = 6

@@ -13,7 +13,7 @@ from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.picture import NARROWEST, WIDEST, WIDTH, Cell, Picture, cell_data
 from workflowsedu.charts.scene import HELD, Showing
 from workflowsedu.jupyter.cells import until_cell_runs_again
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 
 if TYPE_CHECKING:
     import altair as alt

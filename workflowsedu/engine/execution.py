@@ -13,13 +13,15 @@ import simpy
 from simpy import Event, Interrupt, Timeout
 
 from workflowsedu.engine.clock import Process
-from workflowsedu.engine.items import What
+from workflowsedu.engine.errors import CardError, Error, Failure
+from workflowsedu.engine.items import Detail, What
 from workflowsedu.engine.load import Load
 from workflowsedu.engine.outages import Downtime
 from workflowsedu.engine.pools import Pool
 from workflowsedu.engine.requests import Request
 from workflowsedu.engine.rows import NONE, codes
 from workflowsedu.engine.throttle import Meter
+from workflowsedu.engine.trace import Change
 from workflowsedu.engine.world import World
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.terms import Demotion, Mode, Start, State, Status
@@ -40,7 +42,7 @@ _STATUS = {
 _LOW_LATENCY, _STANDARD, _THROTTLED = Mode
 _QUEUED, _RUNNING, _TRIGGER = _STATE[State.QUEUED], _STATE[State.RUNNING], _START[Start.TRIGGER]
 _SUCCEEDED, _CUT_OFF = What.SUCCEEDED, What.CUT_OFF
-_NOT_DEMOTED = NONE, nan, NONE
+_NOT_DEMOTED, _NO_CALLER = (NONE, nan, NONE), (_TRIGGER, 0, None, None)
 
 Step = Callable[["Execution"], Iterable[Event]]
 """A card, ready to run: it returns the events that the execution must wait for."""
@@ -54,10 +56,6 @@ class Returned(Exception):
 
     def __init__(self, status: int = 200, ending: What = What.SUCCEEDED) -> None:
         self.status, self.ending = status, ending
-
-
-class CardError(Exception):
-    """A card has failed. The message completes "... because"."""
 
 
 @dataclass(eq=False)
@@ -192,9 +190,9 @@ class Execution:
             yield from self.perform(self.plan.steps)
         except Returned as returned:
             self.end(returned.ending, returned.status)
-        except CardError as error:
-            self.end(What.ERROR, 500, str(error))
-            return error.with_traceback(None)
+        except CardError as failed:
+            self.end(What.ERROR, 500, failed.error)
+            return failed.with_traceback(None)
         except Interrupt as cancel:
             self.end(What.CANCELED, 500)
             return cancel.with_traceback(None)
@@ -276,6 +274,14 @@ class Execution:
             self.pool.release()
             self.pool = None
 
+    def error(self, failure: Failure, status: int | None = None) -> CardError:
+        """Record that the current card has failed, and return the exception to raise."""
+        trace = self.world.trace
+        error = Error(failure, trace.cards[self.card], status)
+        code = trace.errors.setdefault(error, len(trace.errors))
+        trace.failures.packed += trace.failures.pack(code, self.id, self.env.now)
+        return CardError(error)
+
     # Demotion
 
     def demote(self, reason: Demotion, at: float | None = None) -> None:
@@ -298,7 +304,7 @@ class Execution:
 
     # Items and values
 
-    def record(self, what: What, detail: str | int | None = None) -> None:
+    def record(self, what: What, detail: Detail = None) -> None:
         """Record a fact about all that it carries, at the current card."""
         self.load.record(self.world.items, self.env.now, what, self.card, detail)
 
@@ -318,10 +324,10 @@ class Execution:
         context = {"execution": self.id, "root": self.root, "caller": caller}
         return (self.number or None) if name == "item" else context.get(name)
 
-    def write(self, name: str, value: object) -> None:
+    def write(self, name: str, value: object, added: float | None = None) -> None:
         """Set a named value."""
         self.load.own_values()[name] = value
-        self.world.trace.values.append((self.world.seconds, self.id, name, value))
+        self.world.trace.values.append(Change(self.world.seconds, self.id, name, value, added))
 
     def remove(self, name: str) -> None:
         """Remove a named value. The trace shows it as set to None."""
@@ -344,7 +350,7 @@ class Execution:
             )
             self._since = end
 
-    def end(self, ending: What, answer: int | None = None, error: str | None = None) -> None:
+    def end(self, ending: What, answer: int | None = None, error: Error | None = None) -> None:
         """Record how it ended, give the worker back, and answer any sender that still waits."""
         world, load, now = self.world, self.load, self.env.now
         if self.on_end:
@@ -356,19 +362,12 @@ class Execution:
             load.end(world.items, now, ending, self.card, error)
         rows, errors = world.trace.executions, world.trace.errors
         reason, demoted_at, demoted_on = self.demotion
-        parent, root, start, depth, _, caller = self.lineage or (
-            NONE,
-            self.id,
-            _TRIGGER,
-            0,
-            None,
-            None,
-        )
+        parent, root, start, depth, _, caller = self.lineage or (NONE, self.id, *_NO_CALLER)
         rows.packed += rows.pack(
             self.id, self.plan.index, parent, root, start, depth,
             self.created, self.started, nan if ending is _CUT_OFF else now,
             _MODE[self.first_mode], _MODE[self.mode], reason, demoted_at, demoted_on,
-            _STATUS[ending], self.card, errors.setdefault(error, len(errors)) if error else NONE,
+            _STATUS[ending], self.card, errors[error] if error else NONE,
             load.items.start, len(load.items),
         )  # fmt: skip
         self._release()

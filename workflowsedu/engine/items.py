@@ -12,10 +12,13 @@ from enum import StrEnum, auto
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
+from workflowsedu.engine.errors import Error
 from workflowsedu.engine.rows import NONE, TIME, Rows
 from workflowsedu.model.values import A_FLOW, A_PERSON, CHANGED_BY
 
 NO_ITEMS = range(0)
+
+Detail = Error | str | int | None
 
 
 class What(StrEnum):
@@ -36,9 +39,6 @@ class What(StrEnum):
     BEGAN = auto()
     """The card, working on other items for it, got through the first of them."""
 
-    READ_EARLY = auto()
-    """The card found no row for it in the table in `detail`, and another run wrote one later."""
-
     # An execution that carried it ended, at the card.
     CUT_OFF = auto()
     ERROR = auto()
@@ -49,6 +49,7 @@ class What(StrEnum):
 
     # An execution that was to carry it never began.
     LOOP_FAILED = auto()
+    """By the error in `detail`, as is the next."""
     BATCH_FAILED = auto()
     CANCELED_FIRST = auto()
     OVER_QUOTA = auto()
@@ -59,6 +60,8 @@ class What(StrEnum):
 
     # It matched, and the card did not fetch it.
     PAST_CAP = auto()
+    PAST_LIMIT = auto()
+    """Of a stream."""
     NOT_FETCHED = auto()
     SHIFTED = auto()
     """It moved up to a page that had been read."""
@@ -74,7 +77,12 @@ class ItemFact(NamedTuple):
     what: What
     chain: int = 0
     card: int = NONE
-    detail: str | int | None = None
+    detail: Detail = None
+
+    @property
+    def error(self) -> Error | None:
+        """The error that lay behind it, if any did."""
+        return self.detail if isinstance(self.detail, Error) else None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -107,7 +115,7 @@ class ItemLog:
         self.opened = array("d")
 
         self.rows = Rows(first="i", count="i", fact="i", time=TIME)
-        self.facts: dict[tuple[What, int, int, str | int | None], int] = {}
+        self.facts: dict[tuple[What, int, int, Detail], int] = {}
         """The code of each distinct `ItemFact`."""
         self.size = 0
         """How many facts there are, counting one for each item."""
@@ -139,7 +147,7 @@ class ItemLog:
         what: What,
         chain: int = 0,
         card: int = NONE,
-        detail: str | int | None = None,
+        detail: Detail = None,
     ) -> None:
         """Record an `ItemFact` about each of the items."""
         if type(items) is not range:

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from workflowsedu.engine.items import NO_ITEMS, ItemLog, What
+from workflowsedu.engine.errors import Error
+from workflowsedu.engine.items import NO_ITEMS, Detail, ItemLog, What
 from workflowsedu.engine.result_sets import ResultSet
 
 Values = dict[Hashable, object]
@@ -80,22 +81,17 @@ class Load:
             log.record(self.fetched.items, now, What.SUCCEEDED, self.fetched.chain, card)
         self.fetched = new
 
-    def record(
-        self, log: ItemLog, now: float, what: What, card: int, detail: str | int | None
-    ) -> None:
+    def record(self, log: ItemLog, now: float, what: What, card: int, detail: Detail) -> None:
         """Record a fact about the items and the records of the list."""
         if self.items:
             log.record(self.items, now, what, self.chain, card, detail)
         if self.fetched:
             log.record(self.fetched.items, now, what, self.fetched.chain, card, detail)
 
-    def end(self, log: ItemLog, now: float, ending: What, card: int, error: str | None) -> None:
+    def end(self, log: ItemLog, now: float, ending: What, card: int, error: Error | None) -> None:
         """Record the end of the execution, also for matches that it has not yet fetched."""
         self.record(log, now, ending, card, error)
         if (self.fetching or self.cursor) and ending not in (What.SUCCEEDED, What.STOPPED):
             for results in filter(None, (self.fetching, self.cursor)):
-                results.rest = (
-                    now,
-                    What.CANCELED_FIRST if ending is What.CANCELED else ending,
-                    error,
-                )
+                what = What.CANCELED_FIRST if ending is What.CANCELED else ending
+                results.rest = now, what, error

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from workflowsedu.engine.errors import Error
 from workflowsedu.engine.items import ItemLog, What
 from workflowsedu.engine.rows import NONE
 
@@ -15,7 +16,7 @@ class ResultSet:
     matches: range
     fetched: int = 0
     """How many have been fetched, from the first and with no gap."""
-    rest: tuple[float, What, str | None] = (0, What.CUT_OFF, None)
+    rest: tuple[float, What, Error | None] = (0, What.CUT_OFF, None)
     """When and why the fetching last stopped, with any error."""
     is_resumed: bool = False
     """Whether a run has gone on where another stopped, or saved its offset for the next."""

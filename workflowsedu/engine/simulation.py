@@ -55,7 +55,6 @@ def _run(world: World) -> Trace:
     for end_request in list(world.unanswered.values()):
         end_request(Reply.IN_PROGRESS)
     world.result_sets.record_unfetched(more_runs_are_due=has_schedule or env.peek() < inf)
-    _note_early_reads(world)
     _note_queues(world)
     for rows in world.trace.all_rows():
         rows.convert_to_seconds()
@@ -101,14 +100,6 @@ def _send_traffic(world: World, plans: Mapping[str, Plan], tenants: Iterator[Pla
                 callers.start_at(world, next(tenants), world.moments(index, entry.arrivals))
             case traffic.Cancel():
                 world.env.process(callers.cancel(world, plans[entry.flow], entry.at))
-
-
-def _note_early_reads(world: World) -> None:
-    """Only now is it known which of the rows that were missing have been written since."""
-    for row, item, chain, card, root in world.missed_reads:
-        written, writer = world.first_writes.get(row, (0, root))
-        if writer != root:
-            world.items.record(item, written, What.READ_EARLY, chain, card, row[0])
 
 
 def _note_queues(world: World) -> None:

@@ -2,56 +2,70 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import NamedTuple
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
 
 from workflowsedu.engine.chance import Timing
 from workflowsedu.engine.clock import SECOND
+from workflowsedu.engine.errors import Error
 from workflowsedu.engine.items import ItemLog
 from workflowsedu.engine.rows import TIME, Rows
-from workflowsedu.model.cards import Card
 from workflowsedu.model.flow import Flow
-from workflowsedu.model.positions import Position
+from workflowsedu.model.positions import Place
 from workflowsedu.model.terms import Mode
-
-
-class PlacedCard(NamedTuple):
-    """A card of the scenario. Rows refer to it by its index in `Trace.cards`."""
-
-    flow: str
-    position: Position
-    card: Card
 
 
 class Happening(StrEnum):
     """Something that no row shows."""
 
-    QUOTA_WARNING = "quota warning"
-    QUOTA_SPENT = "quota spent"
-    THROTTLED = "throttled"
-    CANCELED = "canceled"
-    PAGINATE_CAP = "paginate cap"
-    TRIGGERED_ITSELF = "triggered itself"
-    """Its detail is the index of the Action."""
+    QUOTA_WARNING = auto()
+    QUOTA_SPENT = auto()
+    THROTTLED = auto()
+    """Its detail is the resource."""
+    CANCELED = auto()
+    PAGINATE_CAP = auto()
+    """Its detail is the card's place, as is that of the next."""
+    TRIGGERED_ITSELF = auto()
 
 
 @dataclass
 class Note:
-    """When something first happened, and how often in all."""
+    """When something first happened in a flow, and how often in all."""
 
+    what: Happening
+    flow: str
+    detail: Any
     time: float
     count: int = 0
 
 
-class Write(NamedTuple):
-    """A write to a table."""
+class Change(NamedTuple):
+    """A card has set a value. If it did so by adding, `added` is the amount."""
 
     time: float
+    execution: int
+    name: str
+    value: Any
+    added: float | None = None
+
+
+class RowAccess(NamedTuple):
+    """A read of a table row, or a write."""
+
+    time: float
+    execution: int
+    root: int
+    item: int
+    """The item that the execution was acting on, or `NONE`."""
+    place: Place
     table: str
     key: object
-    value: object
+    value: Any
     based_on: int | None
-    """If the value came from reading this row: the index of the write that was read, or `NONE`."""
+    """The index of the write that was read, or `NONE` if there was no row yet.
+
+    Of a write, it is None unless the value came from reading the same row.
+    """
 
 
 @dataclass
@@ -62,7 +76,7 @@ class Trace:
     """
 
     flows: list[Flow]
-    cards: list[PlacedCard] = field(default_factory=list)
+    cards: list[Place] = field(default_factory=list)
     items: ItemLog = field(default_factory=ItemLog)
     executions: Rows = field(
         default_factory=lambda: Rows(
@@ -72,11 +86,13 @@ class Trace:
             status="b", ended_on="i", error="i", item="i", size="i",
         )
     )  # fmt: skip
-    errors: dict[str, int] = field(default_factory=dict)
-    """The code of each error that ended an execution."""
+    errors: dict[Error, int] = field(default_factory=dict)
+    """The code of each distinct error."""
+    failures: Rows = field(default_factory=lambda: Rows(error="i", execution="i", time=TIME))
+    """Each time that a card had an error of its own, caught or not."""
     spans: Rows = field(
         default_factory=lambda: Rows(
-            execution="i", state="b", mode="b", card="i", draw="i", start=TIME, end=TIME
+            execution="i", state="b", mode="b", place="i", draw="i", start=TIME, end=TIME
         )
     )
     """A span with a `draw` covers a row of Function cards, whose times are in `function_rows`."""
@@ -85,37 +101,38 @@ class Trace:
     requests: Rows = field(
         default_factory=lambda: Rows(
             traffic="i", delivery="i", attempt="i", duplicate="?", events="i", execution="i",
-            sent=TIME, deadline=TIME, ended=TIME, outcome="b", status="h", card="i",
+            sent=TIME, deadline=TIME, ended=TIME, outcome="b", status="h", place="i",
         )
     )  # fmt: skip
-    """`card` is the one that answered before the flow's end, if any did."""
+    """`place` is the card that answered before the flow's end, if any did."""
     calls: Rows = field(
         default_factory=lambda: Rows(
-            service="i", card="i", time=TIME, status="h", limited="?", limit="i", broken="?",
+            service="i", place="i", time=TIME, status="h", limited="?", limit="i", broken="?",
             execution="i", ended=TIME,
         )
     )  # fmt: skip
     pages: Rows = field(
         default_factory=lambda: Rows(
-            card="i", execution="i", time=TIME, first_match="i", offset="q", rows="i"
+            place="i", execution="i", time=TIME, first_match="i", offset="q", rows="i"
         )
     )
     refused_starts: Rows = field(default_factory=lambda: Rows(flow="i", time=TIME, events="i"))
     """Each time that a trigger fired while its flow was off. A retry or duplicate has no events."""
-    values: list[tuple[float, int, str, object]] = field(default_factory=list)
-    """Time, execution, name and value, for each value that a card sets."""
-    writes: list[Write] = field(default_factory=list)
-    tables: dict[str, dict[object, list[object]]] = field(default_factory=dict)
+    values: list[Change] = field(default_factory=list)
+    reads: list[RowAccess] = field(default_factory=list)
+    writes: list[RowAccess] = field(default_factory=list)
+    tables: dict[str, dict[object, list[Any]]] = field(default_factory=dict)
     workers: list[tuple[float, Mode, float]] = field(default_factory=list)
     """From when, which queue has how many workers."""
-    notes: dict[tuple[Happening, str, str], Note] = field(default_factory=dict)
-    """Keyed by what happened, in which flow, and a detail."""
+    notes: dict[tuple[Happening, str, object], Note] = field(default_factory=dict)
     facts: set[str] = field(default_factory=set)
     """The platform's fields that the run used."""
 
-    def note(self, now: float, what: Happening, flow: str = "", detail: str = "") -> None:
+    def note(self, now: float, what: Happening, flow: str = "", detail: object = None) -> None:
         """Record something that no row shows, at a time of the clock."""
-        self.notes.setdefault((what, flow, detail), Note(now / SECOND)).count += 1
+        self.notes.setdefault(
+            (what, flow, detail), Note(what, flow, detail, now / SECOND)
+        ).count += 1
 
     def all_rows(self) -> list[Rows]:
         """Every packed table."""
@@ -123,7 +140,7 @@ class Trace:
 
     def megabytes(self) -> float:
         """About how much memory the trace takes, and the judging of its items."""
-        objects = 130 * len(self.values) + 300 * len(self.writes)
+        objects = 130 * len(self.values) + 300 * (len(self.reads) + len(self.writes))
         objects += 600 * sum(note.count for note in self.notes.values())  # Each caused event.
         judging = 16 * self.items.size + 600 * len(self.items.facts)
         return (sum(len(rows.packed) for rows in self.all_rows()) + objects + judging) / 10**6

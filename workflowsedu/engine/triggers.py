@@ -2,9 +2,8 @@
 
 from http import HTTPStatus
 
-from simpy import Interrupt
-
 from workflowsedu.engine.clock import Process
+from workflowsedu.engine.errors import CardError
 from workflowsedu.engine.execution import Execution, Plan
 from workflowsedu.engine.items import NO_ITEMS, What
 from workflowsedu.engine.load import Load
@@ -45,6 +44,10 @@ def each_record(world: World, plan: Plan, events: range) -> Process[None]:
     for event in events:
         execution = Execution(world, plan, plan.first_mode, Load(range(event, event + 1)))
         if failure := (yield from execution.run()):
-            cause = What.CANCELED_FIRST if isinstance(failure, Interrupt) else What.BATCH_FAILED
-            world.items.record(range(event + 1, events.stop), world.env.now, cause)
+            error = failure.error if isinstance(failure, CardError) else None
+            what, rest = (
+                What.BATCH_FAILED if error else What.CANCELED_FIRST,
+                range(event + 1, events.stop),
+            )
+            world.items.record(rest, world.env.now, what, detail=error)
             return

@@ -41,16 +41,6 @@ class ConnectedService(NamedTuple):
     """With a write lag: when it begins to show each user that an Action has reached."""
 
 
-class MissedRead(NamedTuple):
-    """A read that found no row for an item."""
-
-    row: tuple[str, object]
-    item: range
-    chain: int
-    card: int
-    root: int
-
-
 class World:
     """The clock, the queues, the services and the trace."""
 
@@ -62,9 +52,6 @@ class World:
         self.items = self.trace.items
         self.result_sets = ResultSets(self.items)
         self.quota = Quota(self.platform, self.trace)
-        self.missed_reads: list[MissedRead] = []
-        self.first_writes: dict[tuple[str, object], tuple[float, int]] = {}
-        """For a table and a key, when the row was made, and under which root."""
         self.last_writes: dict[tuple[str, object], int] = {}
         """For a table and a key, the index of the write that made the row what it is."""
 
@@ -125,7 +112,7 @@ class World:
             return True
         return False
 
-    def note(self, what: Happening, flow: str = "", detail: str = "") -> None:
+    def note(self, what: Happening, flow: str = "", detail: object = None) -> None:
         """Record something that no row shows."""
         self.trace.note(self.env.now, what, flow, detail)
 

@@ -1,63 +1,57 @@
-"""The causes that a learner can name for a symptom. The run shows which of them holds."""
+"""The causes that a learner can name for a symptom. The run's problems show which one holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from workflowsedu.labs.figures import having, seconds_in_line, timeouts
 from workflowsedu.labs.steps import Step
-from workflowsedu.model.terms import Fate, Mode, Status
-from workflowsedu.results.history import NONE, code
-from workflowsedu.results.run import Run
-from workflowsedu.results.totals import UPDATES_LOST, totals
-from workflowsedu.review.faults import faults
+from workflowsedu.problems.kinds import (
+    backing_off,
+    capped_search,
+    card_fails,
+    demoted,
+    first_event_only,
+    in_line,
+    incidents,
+    inline_hook,
+    lost_update,
+    rate_limit,
+    read_too_soon,
+    throttled,
+    work_before_answer,
+)
+from workflowsedu.problems.problem import Problem
+from workflowsedu.runs.run import Run
 
 
-class Cause(NamedTuple):
-    """A cause as the learner reads it, and whether it is at work in a run."""
+class Suspect(NamedTuple):
+    """A cause as the learner reads it, and the kinds of problem that it stands for."""
 
     text: str
-    holds: Callable[[Run], bool]
+    kinds: tuple[type[Problem], ...]
+
+    def holds(self, run: Run) -> bool:
+        """Whether the run has such a problem."""
+        return any(isinstance(problem, self.kinds) for problem in run.problems)
 
 
-def _any_execution(run: Run, column: str, value: Mode | Status) -> bool:
-    return bool(np.any(run.history.own_executions[column] == code(value)))
-
-
-def _skipped(run: Run, noun: str) -> bool:
-    return any(kind.noun == noun and Fate.SKIPPED in kind.fates for kind in run.history.kinds)
-
-
-IN_LINE = Cause("It stood in line for a worker", lambda run: seconds_in_line(run) > 0)
-DEMOTED = Cause(
-    "A card ended low-latency mode",
-    lambda run: bool(np.any(run.history.own_executions["demoted_by"] != NONE)),
+IN_LINE = Suspect("It stood in line for a worker", (in_line.InLine,))
+DEMOTED = Suspect("A card ended low-latency mode", (demoted.Demoted,))
+THROTTLED = Suspect("Okta throttled it", (throttled.Throttled,))
+TIMED_OUT = Suspect(
+    "Okta stopped waiting for it",
+    (inline_hook.InlineHookMissed, work_before_answer.WorkBeforeAnswer),
 )
-THROTTLED = Cause("Okta throttled it", lambda run: _any_execution(run, "mode", Mode.THROTTLED))
-TIMED_OUT = Cause("Okta stopped waiting for it", lambda run: timeouts(run) > 0)
-REFUSED = Cause("An app refused its calls", lambda run: bool(run.history.calls["limited"].any()))
-BROKEN = Cause("A connection was broken", lambda run: bool(run.history.calls["broken"].any()))
-SWITCHED_OFF = Cause("The flow was switched off", lambda run: len(run.history.refused_starts) > 0)
-ENDED_EARLY = Cause(
-    "One error stopped the rest",
-    lambda run: having(run, Fate.NEVER_STARTED) > 0 and _any_execution(run, "status", Status.ERROR),
-)
-FIRST_ONLY = Cause("It read only the first event", lambda run: _skipped(run, "event"))
-CAPPED = Cause("The search stopped at a cap", lambda run: _skipped(run, "record"))
-OVERWRITTEN = Cause(
-    "Helpers overwrote each other",
-    lambda run: any(UPDATES_LOST in total.cause for total in totals(run.history)),
-)
+REFUSED = Suspect("An app refused its calls", (rate_limit.Refused, backing_off.BackedOff))
+BROKEN = Suspect("A connection was broken", (incidents.Disconnected,))
+SWITCHED_OFF = Suspect("The flow was switched off", (incidents.SwitchedOff,))
+ENDED_EARLY = Suspect("One error stopped the rest", (card_fails.CardFails,))
+FIRST_ONLY = Suspect("It read only the first event", (first_event_only.FirstEventOnly,))
+CAPPED = Suspect("The search stopped at a cap", (capped_search.CappedSearch,))
+OVERWRITTEN = Suspect("Helpers overwrote each other", (lost_update.LostUpdate,))
+NOT_THERE_YET = Suspect("It read what was not there yet", (read_too_soon.ReadTooSoon,))
 
 
-NOT_THERE_YET = Cause(
-    "It read what was not there yet",
-    lambda run: any(fault.rule == "read-too-soon" for fault in faults(run.history)),
-)
-
-
-def diagnosis(ticket: str, causes: Sequence[Cause], why: str) -> Step:
+def diagnosis(ticket: str, causes: Sequence[Suspect], why: str) -> Step:
     """A challenge's first step: a ticket, Execution History, and causes of which one holds."""
 
     def outcome(run: Run) -> str:

@@ -5,22 +5,22 @@ import math
 import numpy as np
 
 from workflowsedu.model.terms import Fate, Reply, State
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import NONE, Table, code
-from workflowsedu.results.run import Run
+from workflowsedu.results.history import NONE
+from workflowsedu.results.rows import CallRow, ExecutionRow
+from workflowsedu.results.table import Floats, Table
+from workflowsedu.runs.run import Run
 from workflowsedu.words import duration
 
 _REACHED = (Fate.DONE, Fate.DONE_TWICE)
 
 
 def having(run: Run, *fates: Fate) -> int:
-    """How many items of the run's first kind, such as its events, have one of these fates."""
-    kinds = run.history.kinds
-    return sum(kinds[0].fates.get(fate, 0) for fate in fates) if kinds else 0
+    """How many of the run's first group of people have one of these fates."""
+    return sum(len(people.items.where(fate=[*fates])) for people in run.history.people[:1])
 
 
 def missed(run: Run) -> int:
-    """How many items of the run's first kind did not get all their work."""
+    """How many of them did not get all their work."""
     return having(run, *Fate) - having(run, *_REACHED, Fate.FILTERED)
 
 
@@ -30,8 +30,8 @@ def missed_of_all(run: Run) -> str:
 
 
 def is_all_done(run: Run) -> bool:
-    """Whether there were items, and each got its work once."""
-    return set(run.fates()) == {Fate.DONE}
+    """Whether there were people, and each got their work once."""
+    return {fate for people in run.history.people for fate in people.fates} == {Fate.DONE}
 
 
 def matches(run: Run) -> int:
@@ -41,14 +41,12 @@ def matches(run: Run) -> int:
 
 def reached(run: Run) -> int:
     """How many users had their work done at least once."""
-    items = run.history.items
-    return len(np.unique(items.subject[np.isin(items.fate, [*map(code, _REACHED)])]))
+    return len(run.history.items.where(fate=[*_REACHED]).first_of_each("subject"))
 
 
-def executions_of(run: Run, flow: str) -> Table:
+def executions_of(run: Run, flow: str) -> Table[ExecutionRow]:
     """The executions of the flow of this name."""
-    rows, names = run.history.executions, [each.name for each in run.history.flows]
-    return np.compress(rows["flow"] == names.index(flow), rows)
+    return run.history.executions.where(flow=flow)
 
 
 def seconds_in_line(run: Run) -> float:
@@ -59,16 +57,12 @@ def seconds_in_line(run: Run) -> float:
 
 def timeouts(run: Run) -> int:
     """How many attempts timed out."""
-    return int((run.history.requests["outcome"] == code(Reply.TIMEOUT)).sum())
+    return len(run.history.requests.where(outcome=Reply.TIMEOUT))
 
 
-def served(run: Run, service: str) -> Table:
+def served(run: Run, service: str) -> Table[CallRow]:
     """The successful calls to a service."""
-    calls, names = run.history.calls, [each.name for each in run.scenario.services]
-    is_to_service = np.isin(
-        calls["service"], [n for n, name in enumerate(names) if name == service]
-    )
-    return np.compress(is_to_service & (calls["status"] == 200), calls)
+    return run.history.calls.where(service=lambda each: each.name == service, status=200)
 
 
 def waits_for(run: Run, service: str) -> Floats:
@@ -76,10 +70,10 @@ def waits_for(run: Run, service: str) -> Floats:
 
     It is infinite for one that never was.
     """
-    rows, calls = run.history.executions, served(run, service)
-    served_at = np.full(len(rows), math.inf)
-    np.minimum.at(served_at, rows["root"][calls["execution"] - 1] - 1, calls["ended"])
-    waits: Floats = (served_at - rows["created"])[run.history.is_own & (rows["parent"] == NONE)]
+    rows, calls = run.history.own_executions.where(parent=NONE), served(run, service)
+    served_at = np.full(len(run.history.executions) + 1, math.inf)
+    np.minimum.at(served_at, calls.join()["root"], calls["ended"])
+    waits: Floats = served_at[rows["id"]] - rows["created"]
     return waits
 
 

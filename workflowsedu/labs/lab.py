@@ -23,7 +23,7 @@ from workflowsedu.model.fields import Count, Instances, Text, expects
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.signatures import with_plain_help
-from workflowsedu.results.run import Run, simulate
+from workflowsedu.runs.run import Run, simulate
 from workflowsedu.words import listing, suggestion
 
 _Sides = Annotated[

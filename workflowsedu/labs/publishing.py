@@ -17,8 +17,8 @@ from workflowsedu.model.fields import Switch, Text
 from workflowsedu.model.file_names import checked_path
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.signatures import with_plain_help
-from workflowsedu.results.run import Run
-from workflowsedu.results.sweep import Sweep
+from workflowsedu.runs.run import Run
+from workflowsedu.runs.sweep import Sweep
 
 Subject = Run | Lab | Mapping[str, Run]
 Controls = Sequence[str] | Mapping[str, Iterable[Any] | None]

@@ -9,7 +9,7 @@ from workflowsedu.labs.controls import Settings
 from workflowsedu.model.fields import Many, Name, Switch, Text, expects
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.signatures import with_plain_help
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 
 Texts = Annotated[Many[Text], expects('a list of text, as ["fates"]')]
 AnyFunction = Annotated[Callable[..., Any], expects("a function, and not its result")]

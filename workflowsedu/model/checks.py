@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import event_loops, helpers_of
-from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.part import ScenarioError, refusal
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.size import oversize
 from workflowsedu.model.terms import Demotion
@@ -19,7 +19,7 @@ def check(scenario: Scenario) -> None:
     """Raise a `ScenarioError` for the first thing that keeps the scenario from running."""
     for faults in (_repeats, _unknown_names, _wrong_triggers, _org_limits, _no_end, oversize):
         for fault in faults(scenario):
-            raise ScenarioError(fault)
+            raise ScenarioError(fault) if isinstance(fault, str) else fault
 
 
 def _repeats(scenario: Scenario) -> Iterator[str]:
@@ -31,7 +31,7 @@ def _repeats(scenario: Scenario) -> Iterator[str]:
 
 def _unknown(place: str, noun: str, name: str | None, known: Collection[str]) -> Iterator[str]:
     if name is not None and name not in known:
-        cure = suggestion(name, known) if known else f"Add it to the scenario's {noun}s."
+        cure = suggestion(name, known) if known else f"Add a {noun} of that name to the scenario."
         yield f"{place}: there is no {noun} named {name!r}. {cure}"
 
 
@@ -58,7 +58,7 @@ def _unknown_names(scenario: Scenario) -> Iterator[str]:
             yield from _unknown(place, "service", getattr(entry, "service", None), services)
 
 
-def _wrong_triggers(scenario: Scenario) -> Iterator[str]:
+def _wrong_triggers(scenario: Scenario) -> Iterator[str | ScenarioError]:
     flows = scenario.flows_by_name
     called = (flow.name for flow in scenario.flows if flow.trigger.has_caller)
     closes = any(card.demotes is Demotion.CLOSE for f in scenario.flows for _, card in f.walk())
@@ -75,8 +75,8 @@ def _wrong_triggers(scenario: Scenario) -> Iterator[str]:
                 flows[card.triggers_flow].trigger, EventHook.accepts
             ):
                 yield (
-                    f"{place}: no Okta event can start {card.triggers_flow!r}. Give that flow the "
-                    "trigger OktaEvent or ApiEndpoint, or name another."
+                    f"{place}: no Okta event can start {card.triggers_flow!r}. Start that flow "
+                    "with an Okta event or an API Endpoint, or name another."
                 )
             if card.calls and card.needs_stream_inputs:
                 trigger = flows[card.calls].trigger
@@ -89,10 +89,15 @@ def _wrong_triggers(scenario: Scenario) -> Iterator[str]:
         if isinstance(source, Source) and not isinstance(
             flows[source.flow].trigger, source.accepts
         ):
-            accepted = listing((kind.__name__ for kind in source.accepts), "or")
-            yield (
-                f"{type(source).__name__} cannot start {source.flow!r}, whose trigger is "
-                f"{flows[source.flow].trigger!r}. Make that {accepted}, or use Calls."
+            trigger, flow_name = flows[source.flow].trigger, repr(source.flow)
+            names, titles = zip(
+                *((kind.__name__, kind.title) for kind in source.accepts), strict=True
+            )
+            yield refusal(
+                f"{type(source).__name__} cannot start {flow_name}, whose trigger is {trigger!r}. "
+                f"Make that {listing(names, 'or')}, or use Calls.",
+                f"This traffic cannot start {flow_name}, whose trigger is {trigger.title}. Make "
+                f"that {listing(titles, 'or')}, or use Direct calls.",
             )
 
 
@@ -112,19 +117,22 @@ def _org_limits(scenario: Scenario) -> Iterator[str]:
             )
 
 
-def _no_end(scenario: Scenario) -> Iterator[str]:
+def _no_end(scenario: Scenario) -> Iterator[ScenarioError]:
     for flow in scenario.flows:
         if isinstance(flow.trigger, Scheduled) and flow.trigger.every and scenario.until is None:
-            yield (
-                f"Flow {flow.name!r} starts every {flow.trigger.every:g} s, so the run has no end. "
-                f"Say when to stop, as in until={3 * flow.trigger.every:g}."
-            )
+            every = flow.trigger.every
+            yield _endless(f"Flow {flow.name!r} starts every {every:g} s", 3 * every)
     platform = scenario.platform
     events = sum(len(each.arrivals) for each in scenario.traffic if isinstance(each, Source))
     for visit in event_loops(scenario.flows, certain=True) if scenario.until is None else ():
         one_round = platform.batch_window + visit.card.usual_seconds(platform)
         if one_round * platform.daily_events > platform.quota_seconds * events > 0:
-            yield (
-                f"Flow {visit.flow!r} triggers itself at {visit.card.title!r}, too slowly to spend "
-                "the daily quota, so the run has no end. Say when to stop, as in until=60."
-            )
+            loop = f"Flow {visit.flow!r} triggers itself at {visit.card.title!r}"
+            yield _endless(f"{loop}, too slowly to spend the daily quota", 60)
+
+
+def _endless(why: str, until: float) -> ScenarioError:
+    return refusal(
+        f"{why}, so the run has no end. Say when to stop, as in until={until:g}.",
+        f"{why}, so the run has no end. Select the flow, and set “Run until” to {until:g} or so.",
+    )

@@ -10,7 +10,7 @@ from typing import Any
 from workflowsedu.model.cards import Card
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.part import Part, ScenarioError
-from workflowsedu.model.positions import Address, Position, at, members, put
+from workflowsedu.model.positions import Address, Place, Position, at, members, put
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.schema import FieldSpec, fields_of
 from workflowsedu.model.services import Service
@@ -24,6 +24,11 @@ def card_address(scenario: Scenario, flow: str, position: Position) -> Address:
     if flow not in names:
         raise ScenarioError(f"There is no flow {quoted(flow)}. {suggestion(flow, names)}")
     return ("flows", names.index(flow), "cards", *position)
+
+
+def address_of(scenario: Scenario, place: Place) -> Address:
+    """The address in the scenario of a card."""
+    return card_address(scenario, place.flow, place.position)
 
 
 def change(scenario: Scenario, address: Address, /, **fields: Any) -> Scenario:

@@ -41,9 +41,9 @@ class Example:
     value: float
 
 
-def expects(description: str, **constraints: Any) -> Any:
-    """Constraints on a field, with the words that tell a user how to meet them."""
-    return Field(description=description, **constraints)
+def expects(description: str, in_a_form: str | None = None, **constraints: Any) -> Any:
+    """Constraints on a field, with the words that tell how to meet them, in Python or in a form."""
+    return Field(description=description, title=in_a_form, **constraints)
 
 
 def _as_list(values: Any) -> Any:
@@ -64,7 +64,7 @@ Instances = Many[InstanceOf[_T]]
 Text = Annotated[str, BeforeValidator(_as_printable), AfterValidator(printable), expects("text")]
 Switch = Annotated[bool, expects("True or False")]
 Name = Annotated[Text, expects("a name that is not empty", min_length=1)]
-OptionalName = Annotated[Name | None, expects("a name, or None")]
+OptionalName = Annotated[Name | None, expects("a name, or None", "a name, or nothing")]
 
 Amount = Annotated[float, expects("a finite number, 0 or more", ge=0, le=_LARGEST)]
 Rate = Annotated[float, expects("a finite number above 0", ge=1 / _LARGEST, le=_LARGEST)]

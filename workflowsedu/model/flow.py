@@ -11,7 +11,7 @@ from workflowsedu.model.cards import Card, Cards
 from workflowsedu.model.fields import Name, expects
 from workflowsedu.model.part import Part, ScenarioError
 from workflowsedu.model.paths import Visit, visits
-from workflowsedu.model.positions import Position, walk
+from workflowsedu.model.positions import Place, Position, walk
 from workflowsedu.model.terms import Start
 from workflowsedu.model.triggers import Helper, Trigger
 from workflowsedu.model.values import A_FLOW, CHANGED_BY, Compare
@@ -73,11 +73,11 @@ class Flow(Part):
         return visits(self.cards, flow=self.name)
 
     @cached_property
-    def work_after_return(self) -> list[Card]:
+    def work_after_return(self) -> list[Place]:
         """The effects and helper calls that can never run, as a Return always comes first."""
         reached = {visit.position for visit in visits(self.cards, past_errors=True)}
-        left_out = (card for position, card in self.walk() if position not in reached)
-        return [card for card in left_out if card.effect or card.calls]
+        left_out = (Place(self.name, at, card) for at, card in self.walk() if at not in reached)
+        return [place for place in left_out if place.card.effect or place.card.calls]
 
 
 Select = Callable[[Visit], object]

@@ -24,8 +24,18 @@ class ScenarioError(ValueError):
         workflowsedu.model.part.ScenarioError: Burst: n=-1 is not allowed. Give a whole number...
     """
 
+    in_a_form = ""
+    """What to tell someone who fills in a form, if the message speaks Python."""
+
     def __str__(self) -> str:
         return printable(super().__str__())
+
+
+def refusal(message: str, in_a_form: str) -> ScenarioError:
+    """An error with one message for those who write Python, and one for those who fill in forms."""
+    error = ScenarioError(message)
+    error.in_a_form = printable(in_a_form)
+    return error
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
@@ -140,7 +150,8 @@ class Check:
 
     def __init__(self, annotation: Any) -> None:
         self._adapter = _adapter(annotation)
-        self._expected = FieldInfo.from_annotation(annotation).description
+        info = FieldInfo.from_annotation(annotation)
+        self._expected, self._in_a_form = info.description, info.title
 
     def apply(self, value: Any, place: str, name: str) -> Any:
         """The value in its stored form, or a `ScenarioError`."""
@@ -155,7 +166,8 @@ class Check:
             if isinstance(given, type) and issubclass(given, Part):
                 wrong, cure = given.__name__, f"Add brackets, as in {given.__name__}()"
             found = f"{name} holds {wrong}, which" if inner else f"{name}={wrong}"
-            raise ScenarioError(f"{place}: {found} is not allowed. {cure}.") from None
+            plain = f"Give {self._in_a_form}" if self._in_a_form else cure
+            raise refusal(f"{place}: {found} is not allowed. {cure}.", f"{plain}.") from None
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from workflowsedu.model.cards import Branch, Card, Exit
-from workflowsedu.model.positions import Position
+from workflowsedu.model.positions import Place, Position
 from workflowsedu.model.terms import Start
 
 Lists = frozenset[Position | None]
@@ -42,6 +42,11 @@ class Visit(NamedTuple):
     """Whether some path reaches it without passing a card that demotes the execution."""
     flow: str
     """The name of its flow, if the walk was given one."""
+
+    @property
+    def place(self) -> Place:
+        """The card with its flow and position."""
+        return Place(self.flow, self.position, self.card)
 
     @property
     def is_guarded(self) -> bool:

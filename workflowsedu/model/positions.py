@@ -1,6 +1,7 @@
 """Where a card or any other value is, and how to make a copy that differs there."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from workflowsedu.model.cards import Card
@@ -21,6 +22,20 @@ A position is an address from a flow's cards. From the scenario, the same card i
 _T = TypeVar("_T")
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A card, and where it stands. Two places are equal if their flows and positions are."""
+
+    flow: str
+    position: Position
+    card: Card = field(compare=False)
+
+    @property
+    def title(self) -> str:
+        """The card's title."""
+        return self.card.title
+
+
 def walk(parts: Sequence[Part], within: Address = ()) -> Iterator[tuple[Address, Any]]:
     """Each of these parts and the members of their lists, with addresses, in reading order."""
     for index, part in enumerate(parts):
@@ -38,7 +53,7 @@ def lists_in(part: Part) -> Sequence[int | str]:
     """The steps to the part's lists of parts: a card's branch numbers, or else field names."""
     if isinstance(part, Card):
         return range(len(part.branch_kinds))
-    return [name for name, field in fields_of(type(part)).items() if field.lists]
+    return [name for name, spec in fields_of(type(part)).items() if spec.lists]
 
 
 def at(root: Any, address: Address) -> Any:

@@ -51,6 +51,11 @@ class Scenario(Part):
         """Each flow under its name."""
         return FrozenDict({flow.name: flow for flow in self.flows})
 
+    @cached_property
+    def services_by_name(self) -> Mapping[str, Service]:
+        """Each service under its name."""
+        return FrozenDict({service.name: service for service in self.services})
+
     def chart(self, *, width: int | None = None, dark: bool = False) -> Any:
         """The flows as an Altair chart, with the findings of `review` on the cards.
 

@@ -19,6 +19,8 @@ class FieldSpec(NamedTuple):
     types: tuple[Any, ...]
     """The members of its union."""
     required: bool
+    is_hidden: bool
+    """Whether only our own code sets it."""
     reference: Reference | None
     unit: Unit | None
     example: Example | None
@@ -73,6 +75,7 @@ def _fields_of(kind: Any) -> Mapping[str, FieldSpec]:
             f"{owners[-1].__name__}.{name}",
             get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,),
             required=field.default is field.default_factory is dataclasses.MISSING,
+            is_hidden="hidden" in field.metadata,
             reference=markers.get(Reference),
             unit=markers.get(Unit),
             example=markers.get(Example),

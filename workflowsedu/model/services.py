@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
+from workflowsedu.model.cards import Card
 from workflowsedu.model.facts import PRESETS, Fact
 from workflowsedu.model.fields import (
     ErrorStatus,
@@ -136,6 +137,18 @@ class Service(Part):
             write_lag=write_lag,
         )
         self.__post_init__()
+
+    def limits_on(self, card: Card) -> list[Limit]:
+        """The limits that count a card's calls.
+
+        Args:
+            card: A card that calls this service.
+
+        Example:
+            >>> len(wf.Service.preset("Slack").limits_on(wf.Lookup()))
+            1
+        """
+        return [limit for limit in self.limits if limit.counts(card.kind_of_call or "")]
 
     @staticmethod
     def preset(name: str, /, **changes: Any) -> "Service":

@@ -24,16 +24,16 @@ def with_plain_help(public: _C) -> _C:
 
 
 def plain_signature(public: Any) -> Signature:
-    """The signature without annotations or `self`, and with each default as its value."""
+    """The signature without annotations, `self` or hidden fields, and with plain defaults."""
     fields = dataclasses.fields(public) if dataclasses.is_dataclass(public) else ()
     factories = {field.name: field.default_factory for field in fields}
-    parameters = []
+    hidden, parameters = {"self", *(each.name for each in fields if "hidden" in each.metadata)}, []
     for name, each in signature(
         public.__init__ if isinstance(public, type) else public  # type: ignore[misc]
     ).parameters.items():
         factory = factories.get(name, dataclasses.MISSING)
         default = each.default if factory is dataclasses.MISSING else factory()
-        if name != "self":
+        if name not in hidden:
             parameters.append(each.replace(annotation=each.empty, default=default))
     return Signature(parameters)
 

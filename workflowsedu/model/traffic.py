@@ -44,6 +44,11 @@ class Source(Traffic, abstract=True):
 
     accepts: ClassVar[tuple[type[Trigger], ...]] = (Trigger,)
 
+    @property
+    def sender(self) -> str:
+        """Who waits for the flow's answer."""
+        return "Okta"
+
 
 class EventHook(Source):
     """Okta events, delivered in batches.
@@ -61,7 +66,12 @@ class EventHook(Source):
     accepts = (ApiEndpoint, OktaEvent)
     _: KW_ONLY
     subjects: Annotated[Many[Size], expects("a list of user numbers, each 1 or more")] = ()
-    states: Annotated[Many[Name], expects('a list of states, as ["inactive", "active"]')] = ()
+    states: Annotated[
+        Many[Name],
+        expects(
+            'a list of states, as ["inactive", "active"]', "a list of states, as inactive, active"
+        ),
+    ] = ()
     delays: Annotated[Many[Seconds], expects("a list of seconds, each finite and 0 or more")] = ()
 
 
@@ -72,17 +82,17 @@ class HookKind(NamedTuple):
     on_failure: str
     consequence: str
     """What that means for the people who waited. It completes "Ten users ..."."""
-
-    @property
-    def needs_commands(self) -> bool:
-        """Whether an empty answer has the same outcome as none, as the hook fails open."""
-        return self.on_failure.endswith("unchanged")
+    needs_commands: bool = False
+    """Whether an empty answer has the same outcome as none, as the hook fails open."""
 
 
 # From https://developer.okta.com/docs/concepts/inline-hooks/
 HOOK_KINDS = {
     "token": HookKind(
-        "token_hook_retries", "the token is issued unchanged", "got a token without your claim"
+        "token_hook_retries",
+        "the token is issued unchanged",
+        "got a token without your claim",
+        True,
     ),
     "telephony": HookKind(
         "token_hook_retries", "Okta's own provider sends the code", "got no code from your provider"
@@ -91,11 +101,13 @@ HOOK_KINDS = {
         "inline_hook_retries",
         "the assertion is sent unchanged",
         "got an assertion without your changes",
+        True,
     ),
     "user import": HookKind(
         "inline_hook_retries",
         "the import carries on unchanged",
         "got imported without your changes",
+        True,
     ),
     "registration": HookKind("inline_hook_retries", "the user is refused", "could not register"),
     "password import": HookKind("inline_hook_retries", "the user is refused", "could not sign in"),
@@ -137,6 +149,10 @@ class Calls(Source):
     waits: Literal["sync", "async"] = "sync"
     timeout: OptionalPeriod = None
     with_fates: Switch = False
+
+    @property
+    def sender(self) -> str:
+        return "the caller"
 
 
 class NewItems(Source):

@@ -141,7 +141,10 @@ class Helper(Trigger):
     starts = Mode.STANDARD
     inputs: Annotated[
         Mapping[Name, Name] | Many[Name] | None,
-        expects('names, as ("Record", "State"), or names with types, as {"Record": "object"}'),
+        expects(
+            'names, as ("Record", "State"), or names with types, as {"Record": "object"}',
+            "names, as Record, State, or names with types, as Record: object",
+        ),
     ] = None
 
     def stream_faults(self) -> list[str]:

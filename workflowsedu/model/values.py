@@ -41,8 +41,17 @@ class Value(Part):
 
 
 Constant = bool | int | FiniteFloat | Text | None
-Constants = Annotated[Mapping[Name, Constant], expects('names with constants, as {"count": 0}')]
-Operand = Annotated[InstanceOf[Value] | Constant, expects('a number, text or Value("name")')]
+Constants = Annotated[
+    Mapping[Name, Constant],
+    expects('names with constants, as {"count": 0}', "names with constants, as count: 0"),
+]
+Operand = Annotated[
+    InstanceOf[Value] | Constant,
+    expects(
+        'a number, text or Value("name")',
+        "a number or text. For a named value, change its kind under “More settings”",
+    ),
+]
 
 
 class Condition(Part, abstract=True):

@@ -97,14 +97,11 @@ def checked_guesses(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def assume(card: Card, name: str, value: float) -> Card:
-    """The card with this value for the guess called `name`."""
-    match name:
-        case "users" | "list_length":
-            return card.but(records=value)
-        case "concurrency":
-            return card.but(concurrency=value)
-        case "wait_seconds" if hasattr(card, "at"):
-            return card.but(at=value)
-        case "wait_seconds" | "stub_seconds":
-            return card.but(seconds=value)
-    return card.but(condition=Chance(value))
+    """The card with this value for the guess called `name`, marked as guessed."""
+    fields = {"users": "records", "list_length": "records", "concurrency": "concurrency"}
+    fields |= dict.fromkeys(
+        ("wait_seconds", "stub_seconds"), "at" if hasattr(card, "at") else "seconds"
+    )
+    field = fields.get(name, "condition")
+    guessed = {**card.guessed, field: name}
+    return card.but(**{field: Chance(value) if field == "condition" else value}, guessed=guessed)

@@ -25,7 +25,10 @@ def _is_dice(card: Card) -> bool:
 
 
 def _with_condition(flow: Flow, position: Position, condition: Condition) -> Flow:
-    return flow.but(cards=put(flow.cards, (*position, "condition"), condition))
+    card = at(flow.cards, position)
+    return flow.but(
+        cards=put(flow.cards, position, card.but(condition=condition, guessed=card.guessed))
+    )
 
 
 def reached(flow: Flow, chosen: Mapping[Position, int] | None = None) -> list[Visit]:
@@ -121,7 +124,9 @@ class _Steering:
     def _choice(self, card: Card, first_fails: bool, second_fails: bool) -> Card:
         if first_fails == second_fails or not _is_dice(card):
             return card
-        return card.but(condition=Chance(self._odds if first_fails else 1 - self._odds))
+        return card.but(
+            condition=Chance(self._odds if first_fails else 1 - self._odds), guessed=card.guessed
+        )
 
 
 def doing_most(

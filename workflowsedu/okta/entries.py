@@ -1,25 +1,12 @@
 """One flow of an export, with what the file says beyond our model."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Literal
 
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.positions import Position
+from workflowsedu.okta.assumptions import GUESSES
 from workflowsedu.words import quoted
-
-
-class Sign(Enum):
-    """What the wires or the typed values show of a card, and the model has no field for."""
-
-    HANDS_ON_ERROR = auto()
-    """An If Error whose error branch gives later cards a value."""
-    EXPORTS_SOME_ROWS = auto()
-    """An Export to CSV with a typed Limit."""
-    NEVER_MET = auto()
-    """A Continue If on typed values that lets nothing pass."""
-    WALKS_ONE_PAGE = auto()
-    """A loop over the answer of a raw call, whose headers no card reads."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +44,17 @@ class ExportedFlow:
     """The name of its event card's operation, if that is one of Okta's."""
     causes: tuple[tuple[Position, str], ...] = ()
     """The position of each Action that causes such an event, with its name."""
-    signs: tuple[tuple[Position, Sign], ...] = ()
     reads_input: bool = True
     """Whether any card uses what the flow is started with."""
-    guesses: tuple[tuple[Position, str], ...] = ()
-    """The position of each card that rests on a guess, with the guess's name in `GUESSES`."""
     fixed_assumptions: tuple[tuple[str, str], ...] = ()
     """Assumptions that have no value to change, each with the title of its card."""
     unknown: tuple[UnknownCard, ...] = ()
+
+    @property
+    def guesses(self) -> list[tuple[Position, str]]:
+        """The position of each card that rests on a guess in `GUESSES`, with the guess's name."""
+        marks = ((at, name) for at, card in self.flow.walk() for name in card.guessed.values())
+        return [(at, name) for at, name in marks if name in GUESSES]
 
     @property
     def is_job(self) -> bool:

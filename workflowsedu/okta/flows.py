@@ -10,10 +10,10 @@ from workflowsedu.model.calls import CallGraph, HelperCall
 from workflowsedu.model.cards import Lookup
 from workflowsedu.model.flow import Flow, helpers_of
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.model.positions import put
+from workflowsedu.model.positions import at, put
 from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
 from workflowsedu.okta import kinds, wires
-from workflowsedu.okta.assumptions import GUESSES
+from workflowsedu.okta.assumptions import GUESSES, assume
 from workflowsedu.okta.document import Body, Document, Method
 from workflowsedu.okta.entries import ExportedFlow, UnknownCard
 from workflowsedu.okta.order import OrderedFlow, all_methods, in_order
@@ -132,9 +132,7 @@ class DocumentReader:
             inline_hook=hook,
             event=start.operation if start and kind == "okta_event" else None,
             causes=tuple(translator.causes),
-            signs=tuple(translator.signs),
             reads_input=bool(start and any(port.group != "context" for port in start.outputs_read)),
-            guesses=tuple(translator.guesses),
             fixed_assumptions=tuple(fixed_assumptions),
             unknown=tuple(UnknownCard(name, *each) for each in translator.unknown),
         )
@@ -164,16 +162,17 @@ def _with_event_loops(entries: list[ExportedFlow]) -> Iterator[ExportedFlow]:
     for entry in entries:
         flow = entry.flow
         for event in (call for call in cycles.get(flow.name, ()) if call in events):
-            flow = flow.but(cards=put(flow.cards, (*event.position, "triggers"), event.helper))
+            action = at(flow.cards, event.position).but(
+                triggers=event.helper, guessed={"triggers": "event"}
+            )
+            flow = flow.but(cards=put(flow.cards, event.position, action))
         yield replace(entry, flow=flow)
 
 
 def _stub(key: str | None, name: str) -> ExportedFlow:
     # As a Function, its time would count as CPU time, and get the flow throttled.
-    work = Lookup("Not in the file", seconds=GUESSES["stub_seconds"].default)
-    return ExportedFlow(
-        key, Flow(name, Helper(), [work]), "stub", guesses=(((0,), "stub_seconds"),)
-    )
+    work = assume(Lookup("Not in the file"), "stub_seconds", GUESSES["stub_seconds"].default)
+    return ExportedFlow(key, Flow(name, Helper(), [work]), "stub")
 
 
 def _list_wiring(body: Body, methods: list[Method], batch_takers: set[Method]) -> ListWiring:

@@ -97,7 +97,7 @@ class Staging:
     ) -> list[Flow]:
         """The flows with their guesses filled in, so that `simulate` takes them and ends."""
         values = {name: guess.default for name, guess in GUESSES.items()} | dict(changes)
-        flows = self._filled_in(values, lists)
+        flows = self._filled_in(values, changes, lists)
         flows = conditions.ending_recursion(flows, int(values["recursion_rounds"]))
         flows = conditions.avoiding_errors(flows, values["error_odds"])
         main = self._main
@@ -110,7 +110,9 @@ class Staging:
         endless = {(v.flow, v.position) for v in event_loops([*self._flows.values()], certain=True)}
         return [_as_started(f, f.name == name, f.name in answering, endless) for f in every]
 
-    def _filled_in(self, values: Mapping[str, Any], lists: Mapping[str, int]) -> dict[str, Flow]:
+    def _filled_in(
+        self, values: Mapping[str, Any], stated: Collection[str], lists: Mapping[str, int]
+    ) -> dict[str, Flow]:
         titles = {(f, at): self._title(f, at) for f, at, guess in self._guessed if guess in LISTS}
         for title in lists.keys() - titles.values():
             cure = suggestion(title, dict.fromkeys(titles.values()))
@@ -120,7 +122,10 @@ class Staging:
             value = values[guess]
             if guess in LISTS:
                 value = lists.get(titles[flow, position], value)
-            if (new := assume(old := at(steps[flow], position), guess, value)) != old:
+            new = assume(old := at(steps[flow], position), guess, value)
+            if guess in stated or titles.get((flow, position)) in lists:
+                new = new.but(guessed={f: name for f, name in new.guessed.items() if name != guess})
+            if new != old:
                 steps[flow] = put(steps[flow], position, new)
         return {name: flow.but(cards=steps[name]) for name, flow in self._flows.items()}
 

@@ -14,7 +14,6 @@ from workflowsedu.model.values import Chance, Value
 from workflowsedu.okta import kinds, typed
 from workflowsedu.okta.assumptions import GUESSES, assume
 from workflowsedu.okta.document import Method, Port, as_number
-from workflowsedu.okta.entries import Sign
 from workflowsedu.okta.order import OrderedCard
 from workflowsedu.okta.sources import Sources
 from workflowsedu.words import clean_name
@@ -40,7 +39,6 @@ class _Draft(NamedTuple):
     guesses: Sequence[str] = ()
     branches: Sequence[Sequence["Card | _Draft"]] = ()
     causes: str | None = None
-    sign: Sign | None = None
 
 
 class Translator:
@@ -59,13 +57,10 @@ class Translator:
     ) -> None:
         self._lists, self._sources, self._helper, self._table = lists, sources, helper, table
         self._written_back = _written_back(methods, sources)
-        self.guesses: list[tuple[Position, str]] = []
-        """The position of each card that rests on a guess, with the guess's name."""
         self.fixed_assumptions: list[tuple[str, str]] = []
         """Other assumptions, each with the title of its card."""
         self.causes: list[tuple[Position, str]] = []
         """The position of each Action that causes an Okta event, with the name of that event."""
-        self.signs: list[tuple[Position, Sign]] = []
         self.unknown: list[tuple[str, str]] = []
         """The title and the kind of each card that we do not know, and made a Function of."""
 
@@ -82,11 +77,8 @@ class Translator:
         card = draft.card
         if draft.causes:
             self.causes.append((position, draft.causes))
-        if draft.sign:
-            self.signs.append((position, draft.sign))
         for name in draft.guesses:
             card = assume(card, name, GUESSES[name].default)
-            self.guesses.append((position, name))
         branches = {
             kind.field: [self._finish(each, (*position, n, i)) for i, each in enumerate(drafts)]
             for n, (kind, drafts) in enumerate(zip(card.branch_kinds, draft.branches, strict=False))
@@ -109,9 +101,8 @@ class Translator:
             case "control:tryCatch":
                 handler = branches.pop() if method.handler else []
                 yield _Draft(
-                    cards.IfError(name=name),
+                    cards.IfError(name=name, hands_on_error=_hands_on_error(method)),
                     branches=[list(chain(*branches)), handler],
-                    sign=Sign.HANDS_ON_ERROR if _hands_on_error(method) else None,
                 )
             case _ if branches:
                 block = cards.If(Chance(1), block=True, name=self._unknown(method, name).title)
@@ -136,8 +127,7 @@ class Translator:
             case "control:run":
                 return cards.CallFlowAsync(self._helper(method.input("flo").constant), name=name)
             case "control:continueIf" if (is_met := typed.outcome_of(method)) is not None:
-                sign = None if is_met else Sign.NEVER_MET
-                return _Draft(cards.ContinueIf(Chance(int(is_met)), name=name), sign=sign)
+                return cards.ContinueIf(Chance(int(is_met)), name=name)
             case "control:continueIf":
                 return _Draft(cards.ContinueIf(_UNDECIDED, name=name), ["continue_odds"])
             case "control:throwIf":
@@ -197,7 +187,7 @@ class Translator:
             variant=kinds.LOOPS[method.kind],
             name=name,
         )
-        guesses, sign = [], None
+        guesses = []
         if repeats is None and method not in self._lists.paired:
             fetchers = self._sources.upstream(method, [listed])
             guesses.append("users" if fetchers else "list_length")
@@ -205,10 +195,10 @@ class Translator:
             if calls:
                 self.fixed_assumptions.append(("One call returns a whole list", name))
             if any(map(typed.reads_one_page, calls)):
-                sign = Sign.WALKS_ONE_PAGE
+                card = card.but(guessed={"name": "one_page"})
         if concurrency.wired:
             guesses.append("concurrency")
-        return _Draft(card, guesses, sign=sign)
+        return _Draft(card, guesses)
 
     def _work(self, method: Method, name: str) -> Card | _Draft:
         if method.module == "@stash":
@@ -232,11 +222,11 @@ class Translator:
             return self._search(method, name=name)
         table = self._table(method.input("stash").constant)
         if method.operation == "exportToCSV" and method.input("Limit").number:
-            return _Draft(cards.ReadRow(table, None, name=name), sign=Sign.EXPORTS_SOME_ROWS)
+            return cards.ReadRow(table, None, name=name, guessed={"name": "all_rows"})
         if (read := self._written_back.get(method)) is None:
             writes = cards.CreateRow if method.operation == "createRow" else cards.WriteRow
             kind = cards.ReadRow if kinds.only_reads(method.operation) else writes
-            return kind(table, None, name=name)
+            return kind(table, None, name=name, guessed={"key": "row"})
         key, row = None, f"row of {table}"
         if any(port.wired for port in read.inputs.values()):
             self.fixed_assumptions.append(
@@ -245,7 +235,7 @@ class Translator:
             key = Value("id")
         if method is read:
             return cards.ReadRow(table, key, into=row, name=name)
-        return cards.WriteRow(table, key, Value(row), name=name)
+        return cards.WriteRow(table, key, Value(row), name=name, guessed={"key": "row"})
 
     def _error_flow(self, method: Method) -> str | None:
         """The flow that "Run another Flow" names. That and "Return Values" both still fail."""
@@ -278,7 +268,10 @@ class Translator:
             can_stream=not typed.reads_one_page(method),
             **fields,
         )
-        return _Draft(search, ["users"] if method in self._lists.paired else [])
+        return _Draft(
+            search.but(guessed={"records": "unknown"}),
+            ["users"] if method in self._lists.paired else [],
+        )
 
     def _stream(self, method: Method, helper: Port, common: dict[str, Any]) -> _Draft:
         port = method.input("Limit", "recordLimit", "Record Limit")
@@ -334,4 +327,6 @@ def _choice(branches: list[list[Card | _Draft]], name: str) -> _Draft:
     middle = max(len(branches) // 2, 1)
     odds = Chance(middle / max(len(branches), 2))
     halves = [half(branches[:middle]), half(branches[middle:])]
-    return _Draft(cards.If(odds, block=True, name=name), branches=halves)
+    return _Draft(
+        cards.If(odds, block=True, name=name, guessed={"condition": "even_odds"}), branches=halves
+    )

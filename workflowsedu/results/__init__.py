@@ -1,1 +1,1 @@
-"""What a run means: its tables, fates and explanation, and sweeps over many runs."""
+"""What a run means, as data: its tables, its fates and its losses. Start at `history.py`."""

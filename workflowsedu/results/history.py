@@ -1,196 +1,160 @@
-"""A run as NumPy arrays: what tables, explanations and charts are all made from.
+"""A run as tables: what its problems, its pictures and its DataFrames are all made from.
 
-Charts and labs take `NONE` and `Happening` from here, and import nothing from the engine.
+Other packages take the engine's few terms from here, and import nothing from the engine.
 """
 
-from enum import StrEnum
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workflowsedu.engine.errors import Error, Failure
 from workflowsedu.engine.items import What
-from workflowsedu.engine.rows import NONE, Rows
-from workflowsedu.engine.trace import Happening, Trace
+from workflowsedu.engine.rows import NONE
+from workflowsedu.engine.trace import Happening, Note, RowAccess, Trace
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.terms import State
-from workflowsedu.results.fates.items import Items, items_of
-from workflowsedu.results.kinds import Kind, kinds_of
+from workflowsedu.model.terms import Demotion, Mode, Reply, Start, State, Status
+from workflowsedu.model.traffic import HOOK_KINDS, InlineHook
+from workflowsedu.results import rows
+from workflowsedu.results.fates.items import ItemRow, items_of
+from workflowsedu.results.people import People, names_of, people_of
 from workflowsedu.results.spans import card_by_card
+from workflowsedu.results.table import Table
 
-__all__ = ["NONE", "Happening", "History", "Table", "code", "grouped", "latest"]
+__all__ = ["NONE", "Error", "Failure", "Happening", "History", "RowAccess", "What"]
 
-Table = NDArray[np.void]
-
-
-def code(term: StrEnum) -> int:
-    """The number that stands for a term in a table."""
-    return list(type(term)).index(term)
-
-
-def grouped(table: Table, column: str) -> dict[int, Table]:
-    """The rows with each value of a column, in their order."""
-    is_ordered = (table[column][1:] >= table[column][:-1]).all()  # Then it needs no copy.
-    ordered = table if is_ordered else table.take(np.argsort(table[column], kind="stable"))
-    values = ordered[column]
-    groups = np.split(ordered, np.flatnonzero(values[1:] != values[:-1]) + 1)
-    return {rows[column][0].item(): rows for rows in groups if len(rows)}
-
-
-def _sorted(rows: Rows, *columns: str) -> Table:
-    table = rows.array()
-    return table.take(np.lexsort([table[name] for name in reversed(columns)]))
-
-
-def _sorted_in_place(rows: Rows, column: str) -> Table:
-    """Sort the rows without keeping a second copy, which the largest tables cannot afford."""
-    table = rows.array()
-    table[:] = table.take(np.argsort(table[column], kind="stable"))
-    return table
-
-
-def latest(*columns: NDArray[Any]) -> float:
-    """The latest time in any of the columns, or 0."""
-    return max(float(np.nanmax(column, initial=0)) for column in columns)
+_Row = TypeVar("_Row", bound=tuple[Any, ...])
 
 
 class History:
-    """All that is known of a run. Each table is sorted when first used.
+    """All that is known of a run. Each table is made when it is first used.
 
-    `engine/trace.py` lists the columns, and describes the attributes that come from it.
+    `rows.py` describes the tables, and `engine/trace.py` the attributes that come from there.
     """
 
     def __init__(self, scenario: Scenario, trace: Trace) -> None:
-        self.scenario, self._trace = scenario, trace
-        self.flows, self.cards, self.errors = trace.flows, trace.cards, list(trace.errors)
-        self.values, self.writes, self.tables = trace.values, trace.writes, trace.tables
-        self.workers, self.notes, self.facts_used = trace.workers, trace.notes, trace.facts
+        self.scenario, self.platform, self._trace = scenario, scenario.platform, trace
+        self.places, self.values, self.tables = trace.cards, trace.values, trace.tables
+        self.reads, self.writes = trace.reads, trace.writes
+        self.workers, self.facts_used = trace.workers, trace.facts
+        self._terms: dict[str, Sequence[Any]] = {
+            "flow": [flow.name for flow in trace.flows],
+            "service": scenario.services,
+            "traffic": scenario.traffic,
+            "error": list(trace.errors),
+            "state": list(State),
+            "outcome": list(Reply),
+            **dict.fromkeys(("place", "demoted_on", "ended_on"), trace.cards),
+            **dict.fromkeys(("mode", "final_mode"), tuple(Mode)),
+        }
+
+    def _table(self, row: type[_Row], packed: NDArray[np.void], **more: Any) -> Table[_Row]:
+        return Table(row, _columns(packed) | more, self._terms, self.executions)
 
     @cached_property
-    def executions(self) -> Table:
-        """In order of id, so that execution n is row n - 1."""
-        return _sorted_in_place(self._trace.executions, "id")
+    def executions(self) -> Table[rows.ExecutionRow]:
+        """In order of id."""
+        columns = _columns(_sorted(self._trace.executions.array(), "id"))
+        is_own = columns["flow"] < len(self.scenario.flows)
+        columns |= {"is_own": is_own, "number": is_own.cumsum(dtype=np.int32)}
+        terms: dict[str, Sequence[Any]] = {
+            "start": [*Start],
+            "demoted_by": [*Demotion],
+            "status": [*Status],
+        }
+        return Table(rows.ExecutionRow, columns, self._terms | terms)
 
     @cached_property
-    def spans(self) -> Table:
-        """By execution, then by time. One span can cover a row of Function cards."""
-        return _sorted_in_place(self._trace.spans, "execution")
-
-    @cached_property
-    def card_spans(self) -> Table:
-        """The spans, with one for each card."""
-        return card_by_card(self._trace, self.spans)
-
-    @cached_property
-    def is_own(self) -> NDArray[np.bool_]:
-        """For each execution, whether it is of the scenario's own flows, not another tenant's."""
-        return self.executions["flow"] < len(self.scenario.flows)
-
-    @cached_property
-    def numbers(self) -> NDArray[np.intp]:
-        """For each execution, the number that a reader knows it by. Other tenants' do not count."""
-        return np.cumsum(self.is_own)
-
-    @cached_property
-    def own_executions(self) -> Table:
+    def own_executions(self) -> Table[rows.ExecutionRow]:
         """The executions, without those of other tenants."""
-        return self.executions if self.is_own.all() else self.executions[self.is_own]
+        every = self.executions
+        return every if every["is_own"].all() else every.where(is_own=True)
 
-    def own_spans(self, state: State | None = None, *, by_card: bool = False) -> Table:
+    def execution(self, id_: int) -> rows.ExecutionRow:
+        """The execution with this id."""
+        return self.executions[id_ - 1 : id_].first()
+
+    @cached_property
+    def spans(self) -> Table[rows.SpanRow]:
+        """By execution, then by time. One span can cover a row of Function cards."""
+        return self._table(rows.SpanRow, _sorted(self._trace.spans.array(), "execution"))
+
+    @cached_property
+    def card_spans(self) -> Table[rows.SpanRow]:
+        """The spans, with one for each card."""
+        spans = _sorted(self._trace.spans.array(), "execution")
+        return self._table(rows.SpanRow, card_by_card(self._trace, spans))
+
+    def own_spans(self, state: State | None = None, by_card: bool = False) -> Table[rows.SpanRow]:
         """The spans of `own_executions`, or only those in one state."""
         spans = self.card_spans if by_card else self.spans
-        if state is not None:
-            spans = spans[spans["state"] == code(state)]
-        if self.is_own.all():
-            return spans
-        return np.compress(self.is_own[spans["execution"] - 1], spans)
+        spans = spans if state is None else spans.where(state=state)
+        return spans if self.own_executions is self.executions else spans[spans.join()["is_own"]]
 
     @cached_property
-    def requests(self) -> Table:
+    def requests(self) -> Table[rows.RequestRow]:
         """In the order sent."""
-        return _sorted(self._trace.requests, "sent", "traffic", "delivery")
+        packed = _sorted(
+            self._trace.requests.array(), "traffic", "delivery", "duplicate", "attempt"
+        )
+        is_last = np.roll(packed["attempt"] == 1, -1)
+        return self._table(rows.RequestRow, packed, is_last=is_last).sorted("sent")
 
-    def requests_from(self, *senders: type) -> Table:
-        """The requests of these kinds of traffic, in the order sent."""
-        own = [n for n, each in enumerate(self.scenario.traffic) if isinstance(each, senders)]
-        return np.compress(np.isin(self.requests["traffic"], own), self.requests)
+    def requests_from(self, *senders: type) -> Table[rows.RequestRow]:
+        """The requests of these kinds of traffic."""
+        return self.requests.where(traffic=lambda entry: isinstance(entry, senders))
 
-    @cached_property
-    def last_requests(self) -> Table:
-        """The final attempt at each delivery or call."""
-        table = _sorted(self._trace.requests, "traffic", "delivery", "duplicate", "attempt")
-        is_last = np.ones(len(table), bool)
-        is_last[:-1] = table["attempt"][1:] == 1
-        return table[is_last]
+    def unserved(self, hook: InlineHook) -> Table[rows.RequestRow]:
+        """The last attempt for each user who went without an inline hook's changes.
 
-    def is_empty_answer(self, requests: Table) -> NDArray[np.bool_]:
-        """For each request, whether its flow answered with its first card, before any work."""
-        firsts = [n for n, placed in enumerate(self.cards) if placed.position == (0,)]
-        flows = np.array([placed.flow for placed in self.cards], object)
-        rows: NDArray[np.bool_] = np.isin(requests["card"], firsts) & (requests["status"] == 200)
-        senders = [getattr(self.scenario.traffic[n], "flow", "") for n in requests["traffic"][rows]]
-        rows[rows] = flows[requests["card"][rows]] == np.array(senders, object)
-        return rows
+        If the hook needs commands, an answer from the flow's first card has none.
+        """
+        last = self.requests.where(traffic=lambda entry: entry is hook, is_last=True)
+        is_empty = last.has(place=lambda at: (at.flow, at.position) == (hook.flow, (0,)))
+        has_failed = last.has(outcome=[Reply.TIMEOUT, Reply.ERROR, Reply.REFUSED])
+        return last[has_failed | (is_empty & HOOK_KINDS[hook.kind].needs_commands)]
 
     @cached_property
-    def calls(self) -> Table:
+    def calls(self) -> Table[rows.CallRow]:
         """In the order made; at one instant, those that passed come first."""
-        return _sorted(self._trace.calls, "time", "limited", "execution")
+        packed = _sorted(self._trace.calls.array(), "time", "limited", "execution")
+        return self._table(rows.CallRow, packed)
 
     @cached_property
-    def last_calls(self) -> Table:
-        """The last call that each card made in each execution."""
-        newest_first = self.calls[::-1]
-        keys = newest_first["execution"].astype(np.int64) * len(self.cards) + newest_first["card"]
-        return newest_first[np.unique(keys, return_index=True)[1]]
+    def failures(self) -> Table[rows.FailureRow]:
+        """In order of time."""
+        return self._table(rows.FailureRow, self._trace.failures.array())
 
     @cached_property
-    def final_refusals(self) -> Table:
-        """The calls that a limit refused, and that their execution did not try again."""
-        calls = self.last_calls
-        has_ended = ~np.isnan(self.executions["ended"][calls["execution"] - 1])
-        return np.compress(calls["limited"] & has_ended, calls)
-
-    @cached_property
-    def reads_too_soon(self) -> Table:
-        """The calls that got 404 as a service did not show a write yet."""
-        calls = self.calls[self.calls["status"] == 404]
-        lagging = [n for n, service in enumerate(self.scenario.services) if service.write_lag]
-        made_to_fail = [n for n, each in enumerate(self.cards) if each.card.is_made_to_fail]
-        is_early = np.isin(calls["service"], lagging) & ~np.isin(calls["card"], made_to_fail)
-        early: Table = calls[is_early]
-        return early
-
-    @cached_property
-    def pages(self) -> Table:
+    def pages(self) -> Table[rows.PageRow]:
         """In the order fetched."""
-        return self._trace.pages.array()
+        return self._table(rows.PageRow, self._trace.pages.array())
 
     @cached_property
-    def refused_starts(self) -> Table:
-        """Each time that a trigger fired while its flow was off, in order."""
-        return self._trace.refused_starts.array()
+    def refused_starts(self) -> Table[rows.RefusedStartRow]:
+        """In order of time."""
+        return self._table(rows.RefusedStartRow, self._trace.refused_starts.array())
 
     @cached_property
-    def items(self) -> Items:
-        """Every event and record."""
-        return items_of(self._trace)
+    def items(self) -> Table[ItemRow]:
+        """Every event and record, in order of id."""
+        return items_of(self._trace, self.scenario.traffic)
 
     @cached_property
-    def early_reads(self) -> dict[int, float]:
-        """For each card that read rows before they were written, when the last of them was."""
-        log, found = self._trace.items, dict[int, float]()
-        rows = log.rows.array()
-        for (what, _, card, _), fact in log.facts.items():
-            if what is What.READ_EARLY:
-                found[card] = max(found.get(card, 0), rows["time"][rows["fact"] == fact].max())
-        return found
+    def people(self) -> list[People]:
+        """The items as a reader counts them: in groups, and each person once."""
+        return people_of(self.items)
 
     @cached_property
-    def kinds(self) -> list[Kind]:
-        """The items, one kind at a time."""
-        return kinds_of(self._trace, self.items)
+    def names(self) -> Mapping[int, str]:
+        """By id, the name of each item that is about one of a few people."""
+        return names_of(self.items)
+
+    def notes(self, what: Happening) -> list[Note]:
+        """Each flow in which this happened."""
+        return [note for note in self._trace.notes.values() if note.what is what]
 
     @cached_property
     def user_states(self) -> dict[int, tuple[str, object]]:
@@ -203,17 +167,25 @@ class History:
     @cached_property
     def duration(self) -> float:
         """When the last thing happened."""
-        if np.isnan(self.executions["ended"]).any() or np.isnan(self.items.settled).any():
-            return self.scenario.until or 0
+        return max(self._latest(self.executions["ended"]), self.own_duration)
+
+    @cached_property
+    def own_duration(self) -> float:
+        """When the last thing happened, other tenants' work aside."""
         requests = self.requests
-        return latest(
-            self.executions["ended"], requests["sent"], requests["ended"], self.items.settled
-        )
+        times = (self.own_executions["ended"], self.items["settled"], requests["ended"])
+        return max(map(self._latest, (*times, requests["sent"], self.refused_starts["time"])))
 
-    def flow_name(self, index: int) -> str:
-        """The name of the flow with this index."""
-        return self.flows[index].name
+    def _latest(self, times: NDArray[Any]) -> float:
+        """What has not happened was cut off by the end of the run."""
+        return (self.scenario.until or 0) if np.isnan(times).any() else float(times.max(initial=0))
 
-    def card_title(self, index: int) -> str:
-        """The title of the card with this index, or nothing before the first card."""
-        return self.cards[index].card.title if index >= 0 else ""
+
+def _columns(packed: NDArray[np.void]) -> dict[str, NDArray[Any]]:
+    return {name: packed[name] for name in packed.dtype.names or ()}
+
+
+def _sorted(packed: NDArray[np.void], *columns: str) -> NDArray[np.void]:
+    """Sorts the rows in place, as the largest tables cannot afford a second copy."""
+    packed[:] = packed.take(np.lexsort([packed[name] for name in reversed(columns)]))
+    return packed

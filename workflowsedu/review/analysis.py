@@ -1,4 +1,4 @@
-"""Applies the rules to a scenario or an export."""
+"""What each kind of problem foresees in a scenario or an export."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,11 +10,11 @@ from workflowsedu.model.traffic import EventHook, InlineHook
 from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
 from workflowsedu.okta.export import Export
 from workflowsedu.okta.staging import services_of
-from workflowsedu.review.design import Design
-from workflowsedu.review.finding import Finding, Severity
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding, Severity
+from workflowsedu.problems.kinds import KINDS
 from workflowsedu.review.load_test import with_loss
 from workflowsedu.review.report import FlowReview, Review
-from workflowsedu.review.rules import RULES
 from workflowsedu.review.trial import TooLarge, Trial, trial
 from workflowsedu.words import unique_names
 
@@ -53,7 +53,7 @@ def review(subject: Scenario | Export) -> Review:
 
 def _started(scenario: Scenario, result: Trial) -> str:
     """The flow with a trigger in which, or below which, the run lost work."""
-    above = all_calls(scenario.flows).above(fault.flow for fault in result.faults[:1])
+    above = all_calls(scenario.flows).above(problem.flow for problem in result.problems[:1])
     flows = sorted(
         scenario.flows, key=lambda f: (f.name not in above, isinstance(f.trigger, Helper))
     )
@@ -68,7 +68,7 @@ def not_run(flow: Flow, error: ScenarioError, severity: Severity) -> Finding:
 
 
 def review_of_cards(subject: Scenario | Export) -> Review:
-    """What the rules find, with nothing run."""
+    """What the cards tell, with nothing run."""
     if isinstance(subject, Export):
         design, unknown = _design_of_export(subject), subject.unknown_cards
     elif isinstance(subject, Scenario):
@@ -79,7 +79,9 @@ def review_of_cards(subject: Scenario | Export) -> Review:
             "Scenario([flow]), or what read_export returns."
         )
     flows = tuple(FlowReview(flow.name, design.starts(flow), ()) for flow in design.flows)
-    return Review(flows, unknown).with_findings(each for rule in RULES for each in rule(design))
+    return Review(flows, unknown).with_findings(
+        each for kind in KINDS for each in kind.foresee(design)
+    )
 
 
 def _design_of_scenario(scenario: Scenario) -> Design:
@@ -100,13 +102,10 @@ def _design_of_export(export: Export) -> Design:
         export.flows,
         Platform(),
         services_of(export.flows),
-        _batched(export.flows, hooked),
-        imported=True,
+        hooked,
         takes_one={e.flow.name: e.takes_one for e in export.entries if e.takes_one},
         maybe_batched={e.flow.name for e in export.entries if e.batches == "maybe"},
         inline_hooks={e.flow.name for e in export.entries if e.inline_hook},
-        missing={e.flow.name for e in export.entries if e.trigger == "stub"},
-        signs={(e.flow.name, at): sign for e in export.entries for at, sign in e.signs},
     )
 
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.signatures import with_plain_help
-from workflowsedu.review.faults import Fault
+from workflowsedu.problems.problem import Problem
 from workflowsedu.review.sizing import Sizing, sizing_of
 from workflowsedu.review.trial import SEEDS, Trial, check_arguments, on_seeds, trial
 from workflowsedu.words import duration
@@ -32,7 +32,7 @@ class BreakingPoint:
         gives_way: What happens at the next size, and why.
         seconds: How long the run takes at the size that holds, or else at the largest tried.
         summary: All that in words.
-        fault: The rule that is broken first, with its card.
+        fault: The gravest problem at the next size, with its `rule` and `place`.
 
     Example:
         >>> from workflowsedu.labs.lessons import batches
@@ -46,7 +46,7 @@ class BreakingPoint:
     gives_way: str
     seconds: float
     summary: str
-    fault: Fault | None = field(default=None, repr=False)
+    fault: Problem | None = field(default=None, repr=False)
 
     def __repr__(self) -> str:
         return self.summary
@@ -107,7 +107,7 @@ def search(
     after, took = any_seed(edge + 1), first_seed(edge).seconds if edge else 0
     held = f"It holds {sizing.counted(edge)}.{_time(sizing, took)} " if edge else ""
     summary = f"{held}With {sizing.counted(edge + 1)}: {after.headline}"
-    fault = next(iter(after.faults), None)
+    fault = next(iter(after.losses), None)
     return BreakingPoint(edge, breaks, sizing.noun, after.headline, took, summary, fault)
 
 
@@ -115,13 +115,13 @@ def _without_size(only: Trial) -> BreakingPoint:
     if not only.lost:
         summary = "We found no burst or loop in it whose size we could vary."
         return BreakingPoint(None, 1, "start", "", only.seconds, summary)
-    fault = next(iter(only.faults), None)
+    fault = next(iter(only.losses), None)
     return BreakingPoint(0, 1, "start", only.headline, 0, only.headline, fault)
 
 
 def _is_cap(after: Trial) -> bool:
     """Whether it breaks at a cap on records, which no seed moves."""
-    return any(fault.rule in ("capped-search", "record-limit") for fault in after.faults)
+    return any(problem.is_at_fixed_size for problem in after.losses)
 
 
 def _time(sizing: Sizing, seconds: float) -> str:

@@ -13,15 +13,14 @@ from workflowsedu.okta.entries import ExportedFlow
 from workflowsedu.okta.export import Export
 from workflowsedu.okta.folders import ExportFile, exports_in
 from workflowsedu.okta.logs.log import Log
+from workflowsedu.problems.finding import SEVERITIES, Severity
 from workflowsedu.progress import progress_bar
-from workflowsedu.results.explain.phrases import was_or_were
 from workflowsedu.review import load_notes
 from workflowsedu.review.analysis import not_run, review_of_cards
-from workflowsedu.review.finding import SEVERITIES, Severity
 from workflowsedu.review.load_test import LoadTest, load_test
 from workflowsedu.review.report import Review, as_text
 from workflowsedu.review.trial import each_of
-from workflowsedu.words import count, few, printable, quoted
+from workflowsedu.words import count, few, printable, quoted, was_or_were
 
 MOST_REPLAYED = 2000
 """Of a longer log, only so many events around its largest burst are run through a flow."""

@@ -1,17 +1,18 @@
-"""Searches the `repairs` for those after which a design loses nothing."""
+"""Searches the repairs of a run's problems for those after which a design loses nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.model.positions import at
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.signatures import with_plain_help
-from workflowsedu.review.repairs import repairs
-from workflowsedu.review.repairs.repair import Repair, address_of, service_at
+from workflowsedu.model.terms import Fate
+from workflowsedu.problems.problem import Harm, Problem
+from workflowsedu.problems.repair import Edit, Repair
 from workflowsedu.review.trial import SEEDS, Trial, check_arguments, each_of, on_seeds, trial
-from workflowsedu.words import count, duration, listing, quoted
+from workflowsedu.words import count, duration
 
 MOST_EDITS, MOST_KEPT, MOST_FIXES = 5, 2, 3
 """A search goes this deep, on with this many of the best designs, and ends with this many."""
@@ -100,51 +101,71 @@ def search(
         return Fixes(obstacle="Nothing is lost under this load, so there is nothing to fix.")
 
     def shortfall(after: Trial) -> int:
-        traded = (after.unfinished - before.unfinished, after.dropped - before.dropped)
+        traded = (
+            _unfinished(after) - _unfinished(before),
+            _unanswered(after) - _unanswered(before),
+        )
         return after.lost - after.bad + sum(max(n, 0) for n in traded)
 
-    found: list[Fix] = []
-    best = (Repair(scenario, ()), before)
+    found: dict[tuple[object, ...], Fix] = {}
+    best = (_Edited(scenario, {}), before)
     kept, seen = [best] if shortfall(before) else [], {scenario}
     for _ in range(MOST_EDITS):
-        edits = {e.scenario: e for e in _one_edit_more(kept) if e.scenario not in seen}
-        seen.update(edits)
+        designs = {e.scenario: e for e in _one_repair_more(kept) if e.scenario not in seen}
+        seen.update(designs)
         kept = []
-        for edit, after in zip(edits.values(), each_of(_attempt, edits, executor), strict=True):
+        for edited, after in zip(
+            designs.values(), each_of(_attempt, designs, executor), strict=True
+        ):
             if after is None:
                 continue
-            others = () if shortfall(after) else on_seeds(edit.scenario, SEEDS[1:], executor)
+            others = () if shortfall(after) else on_seeds(edited.scenario, SEEDS[1:], executor)
             if shortfall(worst := next(filter(shortfall, others), after)):
-                kept.append((edit, worst))
-            elif not any(_is_alike(edit, fix) for fix in found):
-                found.append(_fix(edit, before, after))
+                kept.append((edited, worst))
+            else:
+                found.setdefault(tuple(edited.steps), _fix(edited, before, after))
             if len(found) == most:
                 break
         if found:
-            return Fixes(sorted(found, key=lambda fix: (len(fix.steps), fix.seconds)))
+            return Fixes(sorted(found.values(), key=lambda fix: (len(fix.steps), fix.seconds)))
         kept = sorted(kept, key=lambda pair: shortfall(pair[1]))[:MOST_KEPT]
         best = min([*kept, best], key=lambda pair: shortfall(pair[1]))
-    return Fixes(obstacle=_obstacle(best[0].scenario, best[1]))
+    _, result = best
+    why = next((each.obstacle for each in result.problems[:1]), "") or result.headline
+    return Fixes(obstacle=f"No edit that we tried holds. {why}")
 
 
-def _one_edit_more(designs: Iterable[tuple[Repair, Trial]]) -> Iterator[Repair]:
-    """A step that sets what an earlier one has set takes its place."""
-    for done, result in designs:
-        for edit in repairs(done.scenario, result.faults):
-            subjects = {_subject(step) for step in edit.steps}
-            steps = (step for step in done.steps if _subject(step) not in subjects)
-            effects = dict.fromkeys([*done.side_effects, *edit.side_effects])
-            yield Repair(edit.scenario, (*steps, *edit.steps), tuple(effects))
+def _unfinished(result: Trial) -> int:
+    return result.fates.get(Fate.IN_PROGRESS, 0)
 
 
-def _subject(step: str) -> str:
-    """The step without the value that it sets."""
-    place, _, setting = step.partition(", set ")
-    return place + setting.partition(" to ")[0]
+def _unanswered(result: Trial) -> int:
+    return sum(each.who.n for each in result.problems if each.harm is Harm.UNANSWERED)
 
 
-def _is_alike(edit: Repair, fix: Fix) -> bool:
-    return [*map(_subject, edit.steps)] == [*map(_subject, fix.steps)]
+class _Edited(NamedTuple):
+    """A design after some edits. Under each edit's subject stand the edit and its step."""
+
+    scenario: Scenario
+    steps: dict[object, tuple[Edit, str]]
+
+
+def _one_repair_more(designs: Iterable[tuple[_Edited, Trial]]) -> Iterator[_Edited]:
+    for (start, done), result in designs:
+        for repair in _repairs(result.losses):
+            scenario, steps = start, dict(done)
+            for edit in repair:
+                steps[edit.subject] = edit, edit.step(scenario)
+                scenario = edit.applied_to(scenario)
+            yield _Edited(scenario, steps)
+
+
+def _repairs(problems: Sequence[Problem]) -> list[Repair]:
+    """Those of the gravest problem that has any."""
+    for problem in problems:
+        if found := [*problem.repairs([each for each in problems if type(each) is type(problem)])]:
+            return found
+    return []
 
 
 def _attempt(scenario: Scenario) -> Trial | None:
@@ -154,8 +175,8 @@ def _attempt(scenario: Scenario) -> Trial | None:
         return None
 
 
-def _fix(edit: Repair, before: Trial, after: Trial) -> Fix:
-    effects = list(edit.side_effects)
+def _fix(edited: _Edited, before: Trial, after: Trial) -> Fix:
+    effects = list(dict.fromkeys(filter(None, (e.side_effect for e, _ in edited.steps.values()))))
     if after.seconds > 1.5 * before.seconds + 1:
         effects.append(f"It takes {duration(after.seconds)}, not {duration(before.seconds)}.")
     if after.refused_calls:
@@ -169,51 +190,5 @@ def _fix(edit: Repair, before: Trial, after: Trial) -> Fix:
         )
     if after.bad:
         effects.append(f"No design saves the {count(after.bad, 'item')} that the app rejects.")
-    return Fix(list(edit.steps), edit.scenario, effects, after.fates, after.headline, after.seconds)
-
-
-def _obstacle(scenario: Scenario, result: Trial) -> str:
-    """What is left in the way of the best design that was tried."""
-    platform, fault = scenario.platform, next(iter(result.faults), None)
-    card = at(scenario, address_of(scenario, fault)) if fault and fault.position else None
-    why = result.headline
-    if result.dropped and not result.lost:
-        why = (
-            "The best one keeps callers waiting until they give up. If the answer does not need "
-            "the slow cards, start them with Call Flow Async, and check again."
-        )
-    match fault and fault.rule:
-        case "too-many-calls":
-            why = (
-                f"An API Endpoint takes {platform.calls_per_second} calls a second. The sender "
-                "must slow down, or try again after a 429."
-            )
-        case "inline-hook-budget":
-            why = (
-                f"Okta waits {duration(platform.inline_hook_timeout)} for an inline hook, and the "
-                "answer needs more under this load."
-            )
-        case "no-retry" if fault and card:
-            service = service_at(scenario, fault)
-            limits = [str(each) for each in service.limits if each.counts(card.kind_of_call)]
-            why = f"{quoted(service.name)} allows {listing(limits)}"
-            why += (
-                ", and retries do not get through it."
-                if service.refuses_with == 429
-                else f", and refuses with {service.refuses_with}, after which no card retries."
-            )
-        case "record-limit":
-            why = (
-                f"A stream hands over {platform.stream_records:,} records at most. Split the query."
-            )
-        case "capped-search" if card:
-            why = (
-                f"{quoted(card.title)} returns {card.returned(platform.search_records):,} records "
-                "at most, and no single loop takes them that could be streamed or paged."
-            )
-        case "read-then-write":
-            why = (
-                "Nothing locks a row between two cards, and separate executions overlap. Add a "
-                "row for each item, and count the rows."
-            )
-    return f"No edit that we tried holds. {why}"
+    steps = [step for _, step in edited.steps.values()]
+    return Fix(steps, edited.scenario, effects, after.fates, after.headline, after.seconds)

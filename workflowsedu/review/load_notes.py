@@ -1,6 +1,7 @@
 """Notes on a flow's load test: what it did not cover, and what it shows short of a loss."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.part import ScenarioError
@@ -8,8 +9,8 @@ from workflowsedu.model.triggers import Scheduled
 from workflowsedu.okta.conditions import doing_most
 from workflowsedu.okta.export import Export
 from workflowsedu.okta.logs.log import Log
+from workflowsedu.problems.finding import Finding
 from workflowsedu.review.breaking import MOST_EXECUTIONS
-from workflowsedu.review.finding import Finding
 from workflowsedu.review.load_test import LoadTest, finding_at
 from workflowsedu.review.trial import trial
 from workflowsedu.words import duration, few, quoted
@@ -33,8 +34,8 @@ def busiest_way(flow: Flow, test: LoadTest) -> Iterator[Finding]:
             f"goes the way that does most, as in a bulk change: {result.headline}"
         )
         fix = "Set your own odds in lesson 10, to get a tested fix."
-        fault = next(iter(result.faults), None)
-        yield finding_at(busiest, flow.name, fault, consequence, fix).as_note("busiest-way")
+        found = finding_at(busiest, flow.name, result.losses[0], consequence, fix)
+        yield replace(found, rule="busiest-way", severity="note")
 
 
 def overlap(flow: Flow, test: LoadTest) -> Iterator[Finding]:
@@ -46,7 +47,9 @@ def overlap(flow: Flow, test: LoadTest) -> Iterator[Finding]:
             f"The next is due after {duration(trigger.every)}, and may take the same records."
         )
         fix = "Run it less often, or have it end at once if a table says that a run is under way."
-        yield Finding("runs-overlap", "note", flow.name, trigger.title, consequence, fix)
+        yield Finding(
+            "runs-overlap", "note", flow.name, trigger.title, consequence, fix, lesson="12-races"
+        )
 
 
 def users_not_applied(export: Export, flow: Flow, test: LoadTest) -> Iterator[Finding]:

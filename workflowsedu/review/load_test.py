@@ -1,25 +1,21 @@
 """One started flow under a load: what it loses, where it breaks, and its fix, as findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from workflowsedu.model.positions import at
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.problems.finding import Finding, Severity
+from workflowsedu.problems.problem import Problem
 from workflowsedu.review import breaking, fixing
 from workflowsedu.review.breaking import BreakingPoint
-from workflowsedu.review.faults import Fault
-from workflowsedu.review.finding import Finding, Severity
 from workflowsedu.review.fixing import Fixes
 from workflowsedu.review.sizing import sizing_of
 from workflowsedu.review.trial import SEEDS, Trial, on_seeds, trial
 from workflowsedu.words import count, duration
 
 _NOT_WHO = "A log does not say which events shared a delivery, so it cannot tell who was missed."
-
-_SAME_CAUSE = {"card-fails": ("failure-drops-batch", "bad-record-ends-job")}
-"""The rules that can have foreseen a fault of another name."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ class LoadTest:
                 told = f"{self.bursts} {told} {_NOT_WHO}"
             elif point.holds:
                 told += f" It holds {point.holds:,}."
-                if point.fault and point.fault.rule not in [f.rule for f in self.result.faults[:1]]:
+                if point.fault and point.fault.rule not in [f.rule for f in self.result.losses[:1]]:
                     told += f" Past that: {point.gives_way}"
             told = f"{told} {self.guessed}".strip()
             return with_loss(findings, self.scenario, flow, self.result, told, self.advice)
@@ -86,7 +82,7 @@ class LoadTest:
             return list(findings)
         told = f"{self.bursts} {point.summary} {self.guessed}".strip()
         note = finding_at(self.scenario, flow, point.fault, told, self.advice)
-        return [*findings, note.as_note("breaking-point")]
+        return [replace(note, rule="breaking-point", severity="note"), *findings]
 
     @property
     def untold(self) -> str:
@@ -109,7 +105,7 @@ class LoadTest:
     @property
     def is_only_turned_away(self) -> bool:
         """Whether its one fault is the limit that every API Endpoint has, whatever its cards."""
-        return {fault.rule for fault in self.result.faults} == {"too-many-calls"}
+        return {fault.rule for fault in self.result.losses} == {"too-many-calls"}
 
     @property
     def advice(self) -> str:
@@ -143,32 +139,29 @@ def with_loss(
     fix: str = "",
 ) -> list[Finding]:
     """The findings, with a run's loss told by the one that foresaw it, or else by a new one."""
-    fault = next(iter(result.faults), None)
-    new = finding_at(
-        scenario, flow, fault, told, fix or "wf.fixes searches for an edit that holds."
-    )
-    new = replace(new, lost=result.lost)
-    if not (old := next(_foreseeing(findings, flow, new), None)):
-        return [*findings, new]
+    problem = result.losses[0]
+    own = (each for each in findings if each.flow == flow)
+    if not (old := next(filter(problem.was_foreseen_by, own), None)):
+        fix = fix or "wf.fixes searches for an edit that holds."
+        return [
+            *findings,
+            replace(finding_at(scenario, flow, problem, told, fix), lost=result.lost),
+        ]
     severity: Severity = "error" if old.severity == "error" else "warning"
-    shown = replace(old, severity=severity, consequence=f"{old.consequence} {told}", lost=new.lost)
+    shown = replace(
+        old, severity=severity, consequence=f"{old.consequence} {told}", lost=result.lost
+    )
     return [replace(shown, fix=fix or old.fix) if each is old else each for each in findings]
 
 
-def _foreseeing(findings: Sequence[Finding], flow: str, new: Finding) -> Iterator[Finding]:
-    """Those of the same cause and card. A missing loop or a slow answer has no one card."""
-    rules = _SAME_CAUSE.get(new.rule, (new.rule,))
-    is_anywhere = new.rule in ("first-event-only", "work-before-answer", "inline-hook-budget")
-    for each in (each for each in findings if each.rule in rules and each.flow == flow):
-        if is_anywhere or (each.helper, each.position) == (new.helper, new.position):
-            yield each
-
-
-def finding_at(scenario: Scenario, flow: str, fault: Fault | None, told: str, fix: str) -> Finding:
-    """A warning on a started flow, at the card of a fault in it or in its helpers."""
-    rule, holder, position, _ = fault or Fault("loses-work", flow)
-    own = scenario.flows_by_name[holder]
-    card = at(own.cards, position).title if position else own.trigger.name or own.trigger.title
-    return Finding(
-        rule, "warning", flow, card, told, fix, None if holder == flow else holder, position
-    )
+def finding_at(
+    scenario: Scenario, flow: str, problem: Problem | None, told: str, fix: str
+) -> Finding:
+    """A warning on a started flow, at the card of a problem in it or in its helpers."""
+    kind, trigger = type(problem) if problem else Problem, scenario.flows_by_name[flow].trigger
+    card = trigger.name or trigger.title
+    finding = Finding(kind.rule, "warning", flow, card, told, fix, lesson=kind.lesson)
+    if not (place := problem and problem.place):
+        return finding
+    helper = None if place.flow == flow else place.flow
+    return replace(finding, card=place.title, helper=helper, position=place.position)

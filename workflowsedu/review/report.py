@@ -9,7 +9,7 @@ from textwrap import TextWrapper
 
 from workflowsedu.model.terms import Mode
 from workflowsedu.okta.entries import UnknownCard
-from workflowsedu.review.finding import SEVERITIES, Finding
+from workflowsedu.problems.finding import SEVERITIES, Finding
 from workflowsedu.words import count, few, listing, quoted
 
 _COLOURS = {

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from workflowsedu.model.flow import helpers_of
 from workflowsedu.model.services import Service
+from workflowsedu.problems.finding import SEVERITIES, Finding
 from workflowsedu.review.checking import Checked, CheckedFile
-from workflowsedu.review.finding import SEVERITIES, Finding
 from workflowsedu.review.load_test import LoadTest
 from workflowsedu.words import count, listing
 

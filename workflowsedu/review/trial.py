@@ -10,13 +10,12 @@ import numpy as np
 from workflowsedu.model.checks import check
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.terms import Fate, Mode, Reply
-from workflowsedu.model.traffic import Calls, EventHook
-from workflowsedu.results.explain.phrases import ending_in
-from workflowsedu.results.history import code
-from workflowsedu.results.run import simulate
-from workflowsedu.results.sweep import OptionalExecutor
-from workflowsedu.review.faults import Fault, bad_items, faults, lost
+from workflowsedu.model.terms import Mode
+from workflowsedu.model.traffic import EventHook
+from workflowsedu.problems.diagnosis import lost, made_to_fail
+from workflowsedu.problems.problem import Problem
+from workflowsedu.runs.run import simulate
+from workflowsedu.runs.sweep import OptionalExecutor
 
 SEEDS = (0, 1, 2)
 
@@ -27,12 +26,8 @@ _R = TypeVar("_R")
 class Trial(NamedTuple):
     """How a run went."""
 
-    lost: int
-    bad: int
-    """How many of those were made to fail."""
-    unfinished: int
+    problems: Sequence[Problem]
     headline: str
-    faults: Sequence[Fault]
     fates: dict[str, int]
     fates_by_kind: dict[str, dict[str, int]]
     seconds: float
@@ -41,8 +36,21 @@ class Trial(NamedTuple):
     throttled: int
     resent: int
     """How many deliveries of an event hook Okta sent again."""
-    dropped: int
-    """How many direct callers gave up waiting."""
+
+    @property
+    def lost(self) -> int:
+        """How many lost work."""
+        return lost(self.problems)
+
+    @property
+    def bad(self) -> int:
+        """How many of those failed on an error that the scenario has for them."""
+        return made_to_fail(self.problems)
+
+    @property
+    def losses(self) -> list[Problem]:
+        """The problems that lost work."""
+        return [problem for problem in self.problems if problem.harm.loses_work]
 
 
 class TooLarge(ScenarioError):
@@ -59,22 +67,17 @@ def trial(scenario: Scenario, seed: int = 0, most_executions: float = np.inf) ->
     if scenario.platform.duplicate_chance:
         scenario = scenario.but(platform=scenario.platform.but(duplicate_chance=0))
     run = simulate(scenario, seed, progress=watch)
-    history, fates = run.history, run.fates()
-    n = lost(history)
+    history = run.history
     return Trial(
-        n,
-        bad_items(history),
-        fates.get(Fate.IN_PROGRESS, 0),
+        run.problems,
         run.headline(),
-        faults(history) if n else (),
-        fates,
+        run.fates(),
         run.fates_by_kind(),
-        run.duration,
+        history.own_duration,
         len(history.executions),
-        int(history.calls["limited"].sum()),
-        int(np.sum(history.own_executions["mode"] == code(Mode.THROTTLED))),
-        int(np.sum(history.requests_from(EventHook)["attempt"] > 1)),
-        len(ending_in(history.requests_from(Calls), Reply.TIMEOUT)),
+        len(history.calls.where(limited=True)),
+        len(history.own_executions.where(mode=Mode.THROTTLED)),
+        len(history.requests_from(EventHook).without(attempt=1)),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from workflowsedu.charts.picture import WIDTH, Layout, Picture
 from workflowsedu.charts.sources import DISCLAIMER
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 from workflowsedu.words import printable
 
 _V = TypeVar("_V")

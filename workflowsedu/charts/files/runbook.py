@@ -42,9 +42,10 @@ def blocks(illustration: Illustration, picture: str | None) -> Iterator[str]:
         yield f"### What happened{_of(name)}"
         yield "\n".join(f"- {as_text(sentence)}" for sentence in run.explain().splitlines())
     columns = {
-        ", ".join(filter(None, [name, kind if len(run.history.kinds) > 1 else ""])): fates
+        ", ".join(filter(None, [name, kind if len(run.history.people) > 1 else ""])): people.fates
         for name, run in runs.items()
-        for kind, fates in run.fates_by_kind().items()
+        for people in run.history.people
+        for kind in [f"{people.noun}s{people.label}"]
     }
     if columns:
         yield "### Fates"

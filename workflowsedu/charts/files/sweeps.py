@@ -9,7 +9,7 @@ from workflowsedu.charts.files import images, runbook, suffix_of
 from workflowsedu.charts.files.illustration import settings_text
 from workflowsedu.charts.sources import DISCLAIMER
 from workflowsedu.charts.theme import FONT, PALETTES
-from workflowsedu.results.sweep import Sweep
+from workflowsedu.runs.sweep import Sweep
 from workflowsedu.words import printable
 
 SUFFIXES = (".png", ".svg", ".md")

@@ -13,9 +13,9 @@ from workflowsedu.charts.views.flow.unrun import panel_of
 from workflowsedu.charts.views.flow.wording import is_plain
 from workflowsedu.model.flow import outline
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.problems.finding import Finding
 from workflowsedu.progress import progress_bar
 from workflowsedu.review.checking import Checked, UnreadableFile
-from workflowsedu.review.finding import Finding
 from workflowsedu.review.report import lesson_of, places, title_of
 from workflowsedu.review.tenant import RankedFlow, ranked, shared_limits, totals
 from workflowsedu.words import listing

@@ -11,7 +11,7 @@ from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.theme import PALETTES, SHAPES
 
 PLAIN: dict[str, Any] = {"aria": False, "invalid": None, "style": "workflowsedu"}
-"""For every mark. A summary speaks for the chart, and `jupyter/display.py` knows ours by the style."""
+"""For every mark. A summary speaks for the chart, and a notebook knows ours by the style."""
 
 
 class Slots:

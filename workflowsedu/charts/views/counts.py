@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from workflowsedu.charts.axes import AXES_WIDTH, TICK_GAP
 from workflowsedu.charts.scene import Stage, stretches, text_width, wrapped
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.fates.items import Floats
+from workflowsedu.results.table import Floats
 
 HEIGHT = 140
 """Of the plot, in pixels."""

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workflowsedu.charts import cast
-from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label
+from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label, focus_on
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.scene import TOP, Scene, Stage, text_width, wrapped
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.fates.items import Floats, Items
-from workflowsedu.results.history import History, code
-from workflowsedu.results.kinds import Kind
-from workflowsedu.words import count, listing
+from workflowsedu.problems import reasons
+from workflowsedu.results.fates.items import ItemRow
+from workflowsedu.results.history import History
+from workflowsedu.results.people import People
+from workflowsedu.results.table import Floats, Table
+from workflowsedu.words import capital, count, listing
 
 _MOST_KINDS, _MOST_CELLS, _AGGREGATE_CELLS = 3, 200, 100
 _NAME_TAG = 56, 26
@@ -36,58 +37,65 @@ class _Tile(NamedTuple):
 
 
 def draw(history: History, stage: Stage) -> Panel:
-    """The view, with tiles and totals for each kind of item."""
-    items, kinds, names = history.items, history.kinds, cast.names(history)
-    scene = Scene(stage, "What really happened")
-    if not kinds:
+    """The view, with tiles and totals for each group of people."""
+    groups, scene, y = history.people, Scene(stage, "What really happened"), float(TOP)
+    if not groups:
         return scene.empty("No event was sent and no record was matched.")
-    settled, y = np.nan_to_num(items.settled, nan=history.duration), float(TOP)
-    for kind in _worth_showing(kinds):
-        each = 1 if len(kind.rows) <= _MOST_CELLS else math.ceil(len(kind.rows) / _AGGREGATE_CELLS)
-        about = kind.counted(len(kind.rows)) + (f", up to {each:,} in a cell" if each > 1 else "")
-        if len(kinds) > 1:
+    for people in _worth_showing(groups):
+        n = len(people.items)
+        each = 1 if n <= _MOST_CELLS else math.ceil(n / _AGGREGATE_CELLS)
+        about = people.counted(n) + (f", up to {each:,} in a cell" if each > 1 else "")
+        if len(groups) > 1:
             scene.add(Label(0, y + 4, about, "ink", limit=scene.width))
             y += 16
         else:
             scene.note(about)
-        tiles = (
-            _one_each(items, kind, settled, names)
-            if each == 1
-            else _pooled(items, kind, settled, each)
-        )
-        y = _grid(scene, list(tiles), y, is_named=int(kind.rows[0]) in names)
-        y = _totals(scene, items, kind, settled, y + 8) + 8
-    if len(kinds) > _MOST_KINDS:
-        scene.add(Label(0, y + 4, f"and {count(len(kinds) - _MOST_KINDS, 'more kind')}"))
+        tiles = _one_each(history, people) if each == 1 else _pooled(history, people, each)
+        y = _grid(scene, list(tiles), y, is_named=people.items.first().id in history.names)
+        y = _totals(scene, history, people, y + 8) + 8
+    if len(groups) > _MOST_KINDS:
+        scene.add(Label(0, y + 4, f"and {count(len(groups) - _MOST_KINDS, 'more kind')}"))
         y += 18
+    if harm := stage.hidden_harm:
+        for line in wrapped(f"But {harm.consequence}.", scene.width, 14):
+            scene.add(Label(2, y + 4, line, Fate.FAILED, harm.moment, size=13, bold=True))
+            y += 17
+        scene.summary += f"But {harm.consequence}."
     scene.height = _reasons(scene, y) if scene.targets else y - 8
     return scene.panel()
 
 
-def _worth_showing(kinds: list[Kind]) -> list[Kind]:
-    losses_first = sorted(kinds, key=lambda kind: not any(fate.is_loss for fate in kind.fates))
-    return losses_first[:_MOST_KINDS] if len(kinds) > _MOST_KINDS else kinds
+def _worth_showing(groups: list[People]) -> list[People]:
+    losses_first = sorted(groups, key=lambda each: not any(fate.is_loss for fate in each.fates))
+    return losses_first[:_MOST_KINDS] if len(groups) > _MOST_KINDS else groups
 
 
-def _one_each(items: Items, kind: Kind, settled: Floats, names: dict[int, str]) -> Iterator[_Tile]:
-    for row in kind.rows.tolist():
-        (fate, reason), number = items.verdicts[items.verdict[row]], str(items.number[row])
-        tip = f"{names.get(row, f'{kind.noun.capitalize()} {number}')}: {fate}, because {reason}."
-        group = items.source[row], items.delivery[row]
-        yield _Tile(
-            row, group, names.get(row, number), fate, settled[row], tip, items.repaired.get(row)
-        )
+def _settled(history: History, items: Table[ItemRow]) -> Floats:
+    """An item that is still in progress shows as that once the run is cut off."""
+    return np.asarray(np.nan_to_num(items["settled"], nan=history.own_duration))
 
 
-def _pooled(items: Items, kind: Kind, settled: Floats, each: int) -> list[_Tile]:
+def _one_each(history: History, people: People) -> Iterator[_Tile]:
+    for item, settled in zip(people.items, _settled(history, people.items).tolist(), strict=True):
+        name = history.names.get(item.id, capital(f"{people.noun} {item.number}"))
+        tip = f"{name}: {item.fate}, because {reasons.of_outcome(history.platform, item.outcome)}."
+        earlier = (item.first_fate, item.first_settled) if item.first_fate != item.fate else None
+        text = history.names.get(item.id, str(item.number))
+        yield _Tile(item.id, item.delivery, text, item.fate, settled, tip, earlier)
+
+
+def _pooled(history: History, people: People, each: int) -> list[_Tile]:
     """Every fate gets at least one tile, however rare it is."""
     tiles = []
-    for fate in kind.fates:
-        rows = kind.rows[items.fate[kind.rows] == code(fate)]
-        for first in range(0, len(rows), each):
-            chunk = rows[first : first + each]
+    for fate, items in people.items.by("fate"):
+        settled, numbers = (
+            _settled(history, items),
+            items["number" if people.noun == "user" else "id"],
+        )
+        for first in range(0, len(items), each):
+            times = settled[first : first + each]
             tiles.append(
-                _Tile(int(chunk[0]), None, "", fate, settled[chunk].max(), f"{len(chunk):,} {fate}")
+                _Tile(numbers[first], None, "", fate, times.max(), f"{len(times):,} {fate}")
             )
     return sorted(tiles, key=lambda tile: tile.item)
 
@@ -146,26 +154,22 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
             tone = "paper" if fate.is_loss else "ink"
             scene.add(label._replace(tone=tone, start=start, end=end, bold=fate.is_loss))
     if is_named:
-        focus = cast.focus_on(tile.item)
+        focus = focus_on(tile.item)
         ring = Box(place.x - 1, place.y - 1, place.w + 2, place.h + 2, "paper", radius=place.radius)
         scene.add(ring._replace(alpha=0, outline="ink", thickness=2, focus=focus))
         scene.targets.append(Target(*place[:4], focus, tile.tip))
 
 
-def _totals(scene: Scene, items: Items, kind: Kind, settled: Floats, top: float) -> float:
+def _totals(scene: Scene, history: History, people: People, top: float) -> float:
     """Draw a running total for each fate, losses first and largest. Returns the y below them."""
-    rows = kind.rows
-    fates = sorted(kind.fates, key=lambda fate: (not fate.is_loss, -kind.fates[fate]))
-    totals = [
-        (f, "{:,} " + f, settled[rows[items.fate[rows] == code(f)]], f.is_loss) for f in fates
-    ]
-    counts = listing(f"{kind.fates[fate]:,} {fate}" for fate in fates)
-    scene.summary += f"Of {kind.counted(len(rows))}: {counts}. "
-    every = np.fromiter(items.repaired, int)
-    repaired = [items.repaired[row] for row in every[np.isin(every, rows)].tolist()]
-    for fate in sorted({fate for fate, _ in repaired}):
-        times = np.array([time for was, time in repaired if was is fate])
-        totals.append((fate, f"{{:,}} {fate} at first", times, False))
+    groups = sorted(people.items.by("fate"), key=lambda each: (not each[0].is_loss, -len(each[1])))
+    totals = [(f, "{:,} " + f, _settled(history, items), f.is_loss) for f, items in groups]
+    counts = listing(f"{len(items):,} {fate}" for fate, items in groups)
+    scene.summary += f"Of {people.counted(len(people.items))}: {counts}. "
+    for fate, items in people.items[people.items["first_fate"] != people.items["fate"]].by(
+        "first_fate"
+    ):
+        totals.append((fate, f"{{:,}} {fate} at first", items["first_settled"], False))
     x, y = 2.0, top + 11
     for fate, text, times, is_large in totals:
         size = 18 if is_large else 13

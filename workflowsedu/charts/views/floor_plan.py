@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workflowsedu.charts.scene import TOP, Stage, text_width
 from workflowsedu.charts.views.seating import LANES, ZONES, Zone
 from workflowsedu.model.terms import Mode
-from workflowsedu.results.history import NONE, History, code
+from workflowsedu.results.history import NONE, History
 
 PITCH, MARGIN = 24, 10
 """From one seat to the next, and from an area's edge to its content."""
@@ -88,7 +88,7 @@ def floor_plan(stage: Stage, runs: Sequence[tuple[History, Mapping[Zone, int]]])
 
 
 def _starts_in(history: History, queue: Mode) -> bool:
-    is_fast = history.executions["mode"] == code(Mode.LOW_LATENCY)
+    is_fast = history.executions.has(mode=Mode.LOW_LATENCY)
     return bool((is_fast if queue is Mode.LOW_LATENCY else ~is_fast).any())
 
 

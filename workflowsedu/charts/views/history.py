@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
-from workflowsedu.charts import cast
-from workflowsedu.charts.marks import FOREVER, NO_FOCUS, Box, Icon, Label, Line
+from workflowsedu.charts.marks import FOREVER, NO_FOCUS, Box, Icon, Label, Line, focus_on
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.scene import TOP, Scene, Stage, passed, text_width
 from workflowsedu.model.terms import Fate, Mode, Status
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import History, Table, code
+from workflowsedu.problems import reasons
+from workflowsedu.results.history import History
+from workflowsedu.results.rows import ExecutionRow
+from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import count, duration, listing
 
 _ROW, _MOST_DOWN, _BETWEEN, _PADDING = 19, 5, 16, 10
@@ -42,17 +44,17 @@ def draw(history: History, stage: Stage) -> Panel:
     places = {}
     for index, row in enumerate(shown):
         x, y = _PADDING + index // down * (width + _BETWEEN), top + index % down * _ROW
-        places[int(row["id"])] = place = Box(x - 4, y, width + 8, _ROW, "panel", radius=4)
+        places[row.id] = place = Box(x - 4, y, width + 8, _ROW, "panel", radius=4)
         _row(scene, history, row, place, has_flows)
     y = _totals(
         scene, history, rows["created"][~np.isin(rows["id"], shown["id"])], top + down * _ROW + 13
     )
-    if "fates" in stage.views and (names := cast.names(history)):
+    if "fates" in stage.views and (names := history.names):
         _links(scene, history, names, places, y := y + 19)
         last = "The run is cut off" if np.isnan(rows["ended"]).any() else "Nothing is under way"
         if history.scenario.until is None:
             last = "No more rows will come"
-        scene.add(Label(_PADDING, y, last, start=history.duration, focus=NO_FOCUS))
+        scene.add(Label(_PADDING, y, last, start=history.own_duration, focus=NO_FOCUS))
     if stage.showing == "the symptom":
         y = _clues(scene, history, y)
     scene.height = y + 13
@@ -63,9 +65,7 @@ def draw(history: History, stage: Stage) -> Panel:
 
 def _system_log(scene: Scene, history: History, y: float) -> float:
     """Draw the count of events, if there are any. Returns the y below it."""
-    items = history.items
-    is_logged = np.array([each.kind == "event" and not each.noun for each in items.sources], bool)
-    events = items.happened[is_logged[items.source]]
+    events = history.items.where(kind=lambda kind: kind.noun == "event")["happened"]
     if not len(events):
         return y - 23
     label = Label(_PADDING, y, "", "ink", size=12, bold=True)
@@ -75,23 +75,21 @@ def _system_log(scene: Scene, history: History, y: float) -> float:
     return y + 2
 
 
-def _worth_showing(rows: Table, most: int) -> Table:
+def _worth_showing(rows: Table[ExecutionRow], most: int) -> Table[ExecutionRow]:
     """All the rows; or the first ones, with as many of the failed and throttled as will fit."""
     if len(rows) <= most:
         return rows
-    is_fault = (rows["status"] != code(Status.SUCCESS)) | (rows["mode"] == code(Mode.THROTTLED))
+    is_fault = ~rows.has(status=Status.SUCCESS) | rows.has(mode=Mode.THROTTLED)
     faults = np.flatnonzero(is_fault)[: most * 2 // 3]
     others = np.setdiff1d(np.arange(most), faults)[: most - len(faults)]
     return rows[np.union1d(faults, others)]
 
 
-def _row(scene: Scene, history: History, row: np.void, place: Box, has_flows: bool) -> None:
+def _row(scene: Scene, history: History, row: ExecutionRow, place: Box, has_flows: bool) -> None:
     """One execution. It shows as in progress until it ends."""
-    created, left, y = float(row["created"]), place.x + 4, place.y + _ROW / 2
-    ended = FOREVER if math.isnan(row["ended"]) else float(row["ended"])
-    demoted = FOREVER if math.isnan(row["demoted_at"]) else float(row["demoted_at"])
-    first_mode, status = list(Mode)[row["mode"]], list(Status)[row["status"]]
-    number, flow = history.numbers[row["id"] - 1], history.flow_name(row["flow"])
+    created, left, y = row.created, place.x + 4, place.y + _ROW / 2
+    ended, demoted = (FOREVER if math.isnan(t) else t for t in (row.ended, row.demoted_at))
+    first_mode, status, number, flow = row.mode, row.status, row.number, row.flow
     for mode, start, end in ((first_mode, created, demoted), (Mode.STANDARD, demoted, FOREVER)):
         if start < end:
             scene.add(Icon(left + 5, y, _MODE_MARKS[mode], mode, 12, start, end, f"{mode} mode"))
@@ -112,7 +110,7 @@ def _row(scene: Scene, history: History, row: np.void, place: Box, has_flows: bo
     if has_time_taken and ended < FOREVER:
         scene.add(Label(took_x, y, f"took {duration(ended - created)}", start=ended))
 
-    tip = history.errors[row["error"]] if status is Status.ERROR else ""
+    tip = reasons.of_error(history.platform, row.error) if row.error else ""
     if status is Status.ERROR:
         scene.add(place._replace(tone=Fate.FAILED, start=ended, alpha=0.13, tip=tip))
     for now, start, end in ((Status.IN_PROGRESS, created, ended), (status, ended, FOREVER)):
@@ -131,9 +129,7 @@ def _totals(scene: Scene, history: History, hidden: Floats, y: float) -> float:
     """
     rows = history.own_executions
     moments = scene.stage.clock.moments(np.append(rows["created"], rows["ended"]))
-    ended = {
-        status: passed(rows["ended"][rows["status"] == code(status)], moments) for status in Status
-    }
+    ended = {status: passed(rows.where(status=status)["ended"], moments) for status in Status}
     ended[Status.IN_PROGRESS] = passed(rows["created"], moments) - sum(ended.values())
     texts = []
     for counts in zip(*(column.tolist() for column in ended.values()), strict=True):
@@ -158,30 +154,29 @@ def _clues(scene: Scene, history: History, y: float) -> float:
     for mode, shape in _MODE_MARKS.items():
         scene.add(Icon(x, y, shape, mode, 12), Label(x + 10, y, mode))
         x += text_width(mode) + 32
-    rows = history.own_executions
-    if len(failed := rows[rows["status"] == code(Status.ERROR)]):
-        text = f"#{history.numbers[failed['id'][0] - 1]}: {history.errors[failed['error'][0]]}"
+    for row in history.own_executions.where(status=Status.ERROR)[:1]:
+        text = f"#{row.number}: {row.error and reasons.of_error(history.platform, row.error)}"
         scene.add(Label(_PADDING, y := y + 19, text, Fate.FAILED, limit=scene.width - 2 * _PADDING))
         scene.summary += f" {text}."
     return y
 
 
 def _links(
-    scene: Scene, history: History, names: dict[int, str], places: dict[int, Box], y: float
+    scene: Scene, history: History, names: Mapping[int, str], places: dict[int, Box], y: float
 ) -> None:
     """For each person, what lights up their rows, and a line that names them or says none."""
-    rows, rows_of = history.own_executions, defaultdict[int, list[np.void]](list)
+    rows, rows_of = history.own_executions, defaultdict[int, list[ExecutionRow]](list)
     for item in names:
         rows_of[item] = list(rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])])
     for item, name in names.items():
-        focus, own = cast.focus_on(item), [row for row in rows_of[item] if row["size"] == 1]
+        focus, own = focus_on(item), [row for row in rows_of[item] if row.size == 1]
         for row in rows_of[item]:
-            if place := places.get(int(row["id"])):
+            if place := places.get(row.id):
                 lit = place._replace(alpha=0, outline="ink", thickness=2, focus=focus)
-                scene.add(lit._replace(start=float(row["created"])))
-                if row["size"] == 1:
+                scene.add(lit._replace(start=row.created))
+                if row.size == 1:
                     scene.targets.append(Target(*place[:4], focus, ""))
-        numbers = [f"#{history.numbers[row['id'] - 1]:,}" for row in own or rows_of[item]]
+        numbers = [f"#{row.number:,}" for row in own or rows_of[item]]
         if len(numbers) > 3:
             numbers[2:] = [f"{len(numbers) - 2} more"]
         text, since = f"No row for {name}", 0.0
@@ -192,6 +187,6 @@ def _links(
         label = Label(_PADDING, y, text, "ink", size=13, bold=True, focus=focus)
         label = label._replace(limit=scene.width - 2 * _PADDING)
         if numbers:
-            since = float((own or rows_of[item])[0]["created"])
+            since = (own or rows_of[item])[0].created
             scene.add(label._replace(text=f"No row for {name} yet", end=since))
         scene.add(label._replace(start=since, tone="ink" if own else Fate.FAILED))

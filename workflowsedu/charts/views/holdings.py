@@ -10,7 +10,7 @@ from workflowsedu.charts.marks import ALWAYS, Box, Icon, Label
 from workflowsedu.charts.scene import Scene, passed, stretches, text_width, wrapped
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.history import History
-from workflowsedu.results.totals import OBJECT, Entry, Total, differ, totals
+from workflowsedu.results.totals import Reading, Total, totals
 from workflowsedu.words import count, number, quoted, shortened
 
 _LARGEST, _LARGEST_IF_RIGHT, _NOTE_LINE = 26, 18, 15
@@ -29,14 +29,14 @@ def running_total(scene: Scene, history: History, top: float) -> float:
     found = totals(history)
     if not found:
         return top
-    wrong = [each for each in found if each.is_wrong]
+    wrong = [each for each in found if each.flaw]
     total = (wrong or found)[-1]
     log = _with_earlier_runs(total, found)
     moments = scene.stage.clock.moments(np.array([entry[0] for entry in log])).tolist()
     if moments[-1] < log[-1][0]:
         moments.append(log[-1][0])
     seen = (bisect_right(log, time, key=itemgetter(0)) for time in moments)
-    readings = [None, *(log[n - 1][1:] if n else None for n in seen)]
+    readings = [None, *(log[n - 1][2:] if n else None for n in seen)]
     shown = list(stretches([ALWAYS, *moments], readings))
 
     left, width = 38, scene.width - 46
@@ -46,8 +46,8 @@ def running_total(scene: Scene, history: History, top: float) -> float:
     size = min(large_size(line, width) for each in sentences for line in each)
     size = size if wrong else min(size, _LARGEST_IF_RIGHT)
     pitch, lines = size + 3, max(map(len, sentences))
-    kept = f"Kept in {total.place}."
-    why = f"{kept} It ends wrong because {total.cause}." if wrong else kept
+    kept = "Kept in a value."
+    why = f"{kept} It ends wrong." if wrong else kept
     if len(wrong) > 1:
         why += f" {len(wrong):,} of {count(len(found), 'total')} are wrong."
     notes = wrapped(why, width - 12, 12)
@@ -55,7 +55,7 @@ def running_total(scene: Scene, history: History, top: float) -> float:
     height = notes_top + len(notes) * _NOTE_LINE + 7 - top
 
     def is_wrong(reading: tuple[float, float] | None) -> bool:
-        return reading is not None and differ(*reading)
+        return reading is not None and reading[0] != reading[1]
 
     for (reading, start, end), said in zip(shown, sentences, strict=True):
         tone = Fate.FAILED if is_wrong(reading) else "ink"
@@ -70,11 +70,11 @@ def running_total(scene: Scene, history: History, top: float) -> float:
         for index, line in enumerate(notes if is_red else [kept]):
             y = notes_top + (index + 0.5) * _NOTE_LINE
             scene.add(Label(left, y, line, "ink", start, end, limit=width))
-    scene.summary += " ".join([*_sentences(total.name, (total.value, total.expected)), why, ""])
+    scene.summary += " ".join([*_sentences(total.name, total.log[-1][2:]), why, ""])
     return top + height + 6
 
 
-def _with_earlier_runs(total: Total, found: Sequence[Total]) -> list[Entry]:
+def _with_earlier_runs(total: Total, found: Sequence[Total]) -> list[Reading]:
     """The total's log, after those of its namesakes that were over before it began."""
     logs = [total.log]
     for other in reversed(found):
@@ -90,23 +90,28 @@ def _sentences(name: str, reading: tuple[float, float] | None) -> list[str]:
         return ["Nothing added yet."]
     value, expected = reading
     says = f"{subject} says {number(value)}."
-    return [says, f"It should be {number(expected)}."] if differ(value, expected) else [says]
+    return [says, f"It should be {number(expected)}."] if value != expected else [says]
 
 
 def _stores(history: History) -> Iterator[tuple[str, _Log]]:
     """Each place that holds state, with the time, name and value of every change to it."""
-    for _, _, card in history.cards:
+    for card in (place.card for place in history.places):
         if not (card.query and (names := card.sets)):
             continue
-        log = [(time, name, value) for time, _, name, value in history.values if name in names]
+        log = [(time, name, value) for time, _, name, value, _ in history.values if name in names]
         if card.query.kind == "stream":
             yield "State, as each helper gets it", [(0, *p) for p in card.starting_values.items()]
             if log:
                 yield "State, as the last helper left it", log
         else:
-            yield OBJECT if card.helper_gets == "each page" else "Passed to the next call", log
+            yield (
+                "Paginate's object"
+                if card.helper_gets == "each page"
+                else "Passed to the next call",
+                log,
+            )
     if history.writes:
-        yield "Table row", [(time, table, value) for time, table, _, value, _ in history.writes]
+        yield "Table row", [(w.time, w.table, w.value) for w in history.writes]
 
 
 def holdings(scene: Scene, history: History, top: float) -> float:

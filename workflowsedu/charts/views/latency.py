@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage, passed
 from workflowsedu.charts.views.counts import HEIGHT, Tally, frame, plot_width, verdicts
-from workflowsedu.model.terms import Fate, Reply
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import NONE, History, code
+from workflowsedu.model.terms import Fate, Reply, Status
+from workflowsedu.results.history import NONE, History
+from workflowsedu.results.table import Floats
 from workflowsedu.words import count, duration
 
 _TITLE, _IN_TIME, _TOO_LATE, _FINISHED = "Latency", "in time", "too late", "finished"
@@ -92,17 +92,15 @@ def draw(history: History, stage: Stage) -> Panel:
 
 def _waits(history: History) -> _Waits:
     """Of the senders' first attempts; with no sender, of each triggered execution."""
-    rows, executions = history.requests, history.executions
-    is_first = (rows["execution"] != NONE) & (rows["attempt"] == 1) & ~np.isnan(rows["ended"])
-    if len(rows := np.compress(is_first, rows)):
-        late = rows["outcome"] == code(Reply.TIMEOUT)
-        finished = np.nan_to_num(executions["ended"][rows["execution"] - 1], nan=history.duration)
-        answered = np.where(late, np.maximum(finished, rows["ended"]), rows["ended"])
-        soonest = round(float(np.fmin.reduce(rows["deadline"] - rows["sent"])), 6)
+    requests = history.requests.where(attempt=1).without(execution=NONE)
+    if requests := requests.without(outcome=Reply.IN_PROGRESS):
+        late, ended = requests.has(outcome=Reply.TIMEOUT), requests["ended"]
+        finished = np.nan_to_num(requests.join()["ended"], nan=history.duration)
+        answered = np.where(late, np.maximum(finished, ended), ended)
+        soonest = round(float(np.fmin.reduce(requests["deadline"] - requests["sent"])), 6)
         deadline = soonest if math.isfinite(soonest) else None
-        return _Waits((answered - rows["sent"]).round(6), rows["ended"], late, deadline)
-    own = history.is_own & (executions["parent"] == NONE)
-    rows = np.compress(own & ~np.isnan(executions["ended"]), executions)
+        return _Waits((answered - requests["sent"]).round(6), ended, late, deadline)
+    rows = history.own_executions.where(parent=NONE).without(status=Status.IN_PROGRESS)
     seconds = (rows["ended"] - rows["created"]).round(6)
     return _Waits(seconds, rows["ended"], np.zeros(len(rows), bool), None)
 

@@ -11,14 +11,17 @@ from workflowsedu.charts.scene import TOP, Scene, Stage, passed, stretches, text
 from workflowsedu.charts.views.holdings import holdings, large_size, running_total
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.fates.items import Floats, Items
-from workflowsedu.results.history import History, Table, code
+from workflowsedu.results.fates.items import Kind
+from workflowsedu.results.history import History
+from workflowsedu.results.people import once_each
+from workflowsedu.results.rows import PageRow
+from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import count
 
 _MOST_CARDS = 2
 _ROW, _THICK, _NAMES, _ALARM = 22, 14, 52, 32
-_HANDLED = [code(Fate.DONE), code(Fate.DONE_TWICE)]
-_MISSED = [code(Fate.FAILED), code(Fate.NEVER_STARTED), code(Fate.SKIPPED)]
+_HANDLED = [Fate.DONE, Fate.DONE_TWICE]
+_MISSED = [Fate.FAILED, Fate.NEVER_STARTED, Fate.SKIPPED]
 
 
 def draw(history: History, stage: Stage) -> Panel:
@@ -34,15 +37,10 @@ def draw(history: History, stage: Stage) -> Panel:
     return scene.panel()
 
 
-def _sources(history: History) -> list[int]:
-    """The first sources of items that are records which a card fetched."""
-    return [
-        index
-        for index, source in enumerate(history.items.sources)
-        if source.kind == "record"
-        and (query := history.cards[source.origin].card.query)
-        and query.kind != "own list"
-    ][:_MOST_CARDS]
+def _sources(history: History) -> list[Kind]:
+    """The first kinds of item that are records which a card fetched."""
+    kinds = (kind for kind, _ in history.items.by("kind"))
+    return [k for k in kinds if k.place and k.place.card.kind_of_call][:_MOST_CARDS]
 
 
 class _Track:
@@ -87,12 +85,15 @@ class _Track:
                 self.scene.add(box._replace(alpha=0.25, outline=tone, tip=f"{n:,} missed"))
 
 
-def _result_set(scene: Scene, history: History, source: int, top: float) -> float:
+def _result_set(scene: Scene, history: History, source: Kind, top: float) -> float:
     """Draw one card's tracks, and in large type what went wrong. Returns the bottom."""
-    items, origin = history.items, history.items.sources[source].origin
-    flow, _, card = history.cards[origin]
-    pages, mine = history.pages[history.pages["card"] == origin], items.source == source
-    matched, clock = int(mine.sum()), scene.stage.clock
+    assert source.place
+    flow, card = source.flow, source.place.card
+    pages, mine = (
+        history.pages.where(place=source.place),
+        once_each(history.items.where(kind=source)),
+    )
+    matched, clock = len(mine), scene.stage.clock
     rounds = _rounds(history, card, pages)
     largest = max(matched, rounds[1] if rounds else 0)
     room = scene.width - text_width(count(len(pages), "call")) - 16
@@ -107,8 +108,7 @@ def _result_set(scene: Scene, history: History, source: int, top: float) -> floa
     track.fill(moments, fetched[passed(pages["time"], moments)].tolist(), "calls", blocks=True)
 
     y += _ROW
-    handled = mine & np.isin(items.fate, _HANDLED)
-    done, missed = items.settled[handled], _missed(items, mine, handled)
+    done, missed = (mine.where(fate=fates)["settled"] for fates in (_HANDLED, _MISSED))
     moments, losses = clock.moments(done), clock.moments(missed)
     lost = passed(missed, losses).tolist()
     track = _Track(scene, y, "Handled", matched, largest)
@@ -134,27 +134,20 @@ def _result_set(scene: Scene, history: History, source: int, top: float) -> floa
     return next((_alarm(scene, bottom, *alarm) for alarm in alarms if alarm[1][-1]), bottom)
 
 
-def _missed(items: Items, mine: NDArray[np.bool_], handled: NDArray[np.bool_]) -> Floats:
-    """When each record was missed. A user counts once, and not if another run handled them."""
-    missed = np.flatnonzero(mine & np.isin(items.fate, _MISSED))
-    if len(missed) and items.subject[missed[0]]:
-        missed = missed[~np.isin(items.subject[missed], items.subject[handled])]
-        missed = missed[np.unique(items.subject[missed], return_index=True)[1]]
-    return items.settled[missed]
-
-
 def _missed_text(n: int) -> str:
     return f"{count(n, 'record was', 'records were')} missed." if n else ""
 
 
-def _rounds(history: History, card: Card, pages: Table) -> tuple[str, int, NDArray[np.intp]] | None:
+def _rounds(
+    history: History, card: Card, pages: Table[PageRow]
+) -> tuple[str, int, NDArray[np.intp]] | None:
     """What limits the card's paging, if anything: its name, its cap, and its value at each page."""
     platform, offsets = history.scenario.platform, pages["offset"]
     if card.helper_gets == "each page":
         page_size = offsets[offsets > 0].min() if offsets.any() else 1
         return "Rounds", platform.paginate_rounds, offsets // page_size + 1
     if card.query and card.query.kind == "pages":
-        depths = history.executions["depth"][pages["execution"] - 1]
+        depths = pages.join()["depth"]
         return "Depth", platform.recursion_depth, depths
     return None
 

@@ -10,7 +10,7 @@ from workflowsedu.charts.views import seating
 from workflowsedu.charts.views.floor_plan import MARGIN, PITCH, Area, FloorPlan, floor_plan
 from workflowsedu.charts.views.seating import LANES, ZONES, Occupant, Snapshot, Zone
 from workflowsedu.model.terms import Demotion, Mode, State, Status
-from workflowsedu.results.history import NONE, History, code
+from workflowsedu.results.history import NONE, History
 from workflowsedu.words import count, duration
 
 _MOST_FOLLOWED, _MOST_MOVES = 150, 700
@@ -62,7 +62,7 @@ def draw(history: History, stage: Stage) -> Panel:
             snapshots, key=lambda each: _crowding(each) * (each.time + 1e-9)
         ).time
         scene.opening_time = max(scene.opening_time, 0)
-    fast = int((executions["mode"] == code(Mode.LOW_LATENCY)).sum())
+    fast = len(executions.where(mode=Mode.LOW_LATENCY))
     scene.summary = (
         f"{fast:,} of {count(len(executions), 'execution')} started in low-latency mode. "
     )
@@ -80,17 +80,17 @@ def _crowding(snapshot: Snapshot) -> int:
 
 def _can_follow(history: History, peaks: dict[Zone, int], room: dict[Zone, int]) -> bool:
     """Whether there are few enough executions, and steps along a line, to draw each."""
-    if len(history.executions) > _MOST_FOLLOWED or history.numbers[-1] > _HIGHEST_NUMBER:
+    if len(history.executions) > _MOST_FOLLOWED or len(history.own_executions) > _HIGHEST_NUMBER:
         return False
     longest = max(min(peaks[line], room[line]) for line, _ in LANES.values())
-    queued = int((history.spans["state"] == code(State.QUEUED)).sum())
+    queued = len(history.spans.where(state=State.QUEUED))
     return max(len(history.spans), queued * longest / 2) <= _MOST_MOVES
 
 
 def _note(history: History, stage: Stage, followed: bool) -> str:
     if not followed:
         return "aggregated: sampled, with exact counts"
-    if history.is_own.all():
+    if history.executions["is_own"].all():
         return "each shape is one execution"
     if stage.narrow:
         return "grey executions are other tenants'"
@@ -182,12 +182,14 @@ def _sideline(scene: Scene, area: Area, title: str, times: list[float], counts: 
 def _demotions(scene: Scene, history: History, y: float) -> None:
     """Name the reason for a while after each demotion."""
     rows = history.executions[history.executions["demoted_by"] != NONE]
-    demotions = dict(sorted(rows[["demoted_at", "demoted_by"]][:: len(rows) // 40 + 1].tolist()))
+    demotions = dict(
+        sorted((r.demoted_at, r.demoted_by or Demotion.WAIT) for r in rows[:: len(rows) // 40 + 1])
+    )
     x = MARGIN + 4
     times = list(demotions)
     for time, following in zip(times, [*times[1:], FOREVER], strict=False):
         end = min(following, scene.stage.clock.after(time, 2))
-        text = f"demoted: {_DEMOTED_FOR[list(Demotion)[demotions[time]]]}"
+        text = f"demoted: {_DEMOTED_FOR[demotions[time]]}"
         scene.add(
             Icon(x, y, "down", "ink", 8, time, end),
             Label(x + 8, y, text, "ink", time, end, size=11, bold=True),
@@ -220,25 +222,23 @@ def _tokens(
         yield token._replace(
             x=x, y=y, start=start, end=end, dx=from_x - x, dy=from_y - y, glide=glide
         )
-        if zone == "finished" and history.executions["status"][occupant.id - 1] != code(
-            Status.SUCCESS
-        ):
+        if zone == "finished" and history.execution(occupant.id).status is not Status.SUCCESS:
             yield Icon(x + 9, y - 10, Mode.LOW_LATENCY, "failed", 11, start + glide, end)
             yield Icon(x + 9, y - 10, "failed", "paper", 6, start + glide, end)
 
 
 def _entrance(history: History, occupant: Occupant, areas: dict[Zone, Area]) -> tuple[float, float]:
-    fast = history.executions["mode"][occupant.id - 1] == code(Mode.LOW_LATENCY)
+    fast = history.execution(occupant.id).mode is Mode.LOW_LATENCY
     return MARGIN + 10, areas["fast line" if fast else "line"].y
 
 
 def _token(history: History, occupant: Occupant, zone: Zone) -> Token:
-    row = history.executions[occupant.id - 1]
-    flow = history.flow_name(row["flow"])
-    if not history.is_own[occupant.id - 1]:
+    row = history.execution(occupant.id)
+    flow = row.flow
+    if not row.is_own:
         return Token(0, 0, occupant.mode, "other tenant", 0, tip="Another tenant's execution")
-    number = history.numbers[occupant.id - 1]
+    number = row.number
     tip = f"Execution {number} of {flow}, {occupant.mode}"
     if zone == "finished":
-        tip += f": {list(Status)[row['status']]}"
+        tip += f": {row.status}"
     return Token(0, 0, occupant.mode, occupant.mode, 0, text=str(number), tip=tip)

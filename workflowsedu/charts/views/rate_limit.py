@@ -12,9 +12,10 @@ from workflowsedu.charts.views.counts import HEIGHT, Tally, frame, plot_width, v
 from workflowsedu.charts.views.squeeze import Squeeze
 from workflowsedu.model.services import FixedWindow
 from workflowsedu.model.terms import Fate, State
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import History, Table
-from workflowsedu.results.limit_use import LimitUse, root_flows, tightest_limit
+from workflowsedu.results.history import History
+from workflowsedu.results.limit_use import LimitUse, tightest_limit
+from workflowsedu.results.rows import CallRow
+from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import count, duration, listing, quoted, shortened
 
 _TITLE, _OTHERS, _BACKING_OFF = "Rate limit", "other flows", "backing off"
@@ -74,8 +75,8 @@ def draw(history: History, stage: Stage) -> Panel:
     axis = Squeeze(starts, ends, end, plot_width(stage))
     top = max(max(each.peak, each.limit.calls) for _, each in sides) / _CALLS_SHARE
 
-    tones = _tones(sides)
-    counted, refused = (_by_flow(history, calls, tones) for calls in (use.counted, use.refused))
+    tones = _tones([each for _, each in sides])
+    counted, refused = (_by_flow(calls, tones) for calls in (use.counted, use.refused))
     refusals = {name: use.refused["time"][rows] for name, rows in refused.items()}
     backing_off = list(_backing_off(history, use, axis, top * _REFUSALS_SHARE))
     legend = {name: tone for name, tone in tones.items() if name in counted | refused}
@@ -99,28 +100,27 @@ def draw(history: History, stage: Stage) -> Panel:
     return Panel("rate limit", data, HEIGHT, f"{subtitle} {_outcome(use, refusals)}", options)
 
 
-def _flow_name(history: History, index: int) -> str:
-    name = history.flow_name(index)
-    return quoted(name) if name in (_OTHERS, _BACKING_OFF) else name
+def _entry(flow: str) -> str:
+    """A flow's name in the legend, apart from our own entries."""
+    return quoted(flow) if flow in (_OTHERS, _BACKING_OFF) else flow
 
 
-def _tones(sides: list[tuple[History, LimitUse]]) -> dict[str, str]:
-    """A tone for each of the flows that called the most, in the scenario's order, and the rest."""
+def _tones(uses: list[LimitUse]) -> dict[str, str]:
+    """A tone for each of the started flows that called the most, and one for the rest."""
     made = Counter[str]()
-    for run, use in sides:
-        flows = np.bincount(np.append(root_flows(run, use.counted), root_flows(run, use.refused)))
-        made.update({_flow_name(run, int(n)): int(flows[n]) for n in np.flatnonzero(flows)})
+    for calls in (calls for use in uses for calls in (use.counted, use.refused)):
+        made.update({_entry(flow): len(own) for flow, own in calls.join().join("root").by("flow")})
     busiest = dict(made.most_common(len(_FLOW_TONES)))
     names = [name for name in made if name in busiest]
     return dict(zip(names, _FLOW_TONES, strict=False)) | {_OTHERS: State.IN_HELPER}
 
 
-def _by_flow(history: History, calls: Table, tones: dict[str, str]) -> dict[str, Any]:
+def _by_flow(calls: Table[CallRow], tones: dict[str, str]) -> dict[str, Any]:
     """For each name in `tones` that made some of the calls, a mask of those."""
-    flows, indices = root_flows(history, calls), {name: list[int]() for name in tones}
-    for index in np.flatnonzero(np.bincount(flows)).tolist():
-        indices.get(_flow_name(history, index), indices[_OTHERS]).append(index)
-    return {name: np.isin(flows, each) for name, each in indices.items() if each}
+    roots = calls.join().join("root")
+    masks = {name: roots.has(flow=lambda flow, name=name: _entry(flow) == name) for name in tones}
+    masks[_OTHERS] = roots.has(flow=lambda flow: _entry(flow) not in tones)
+    return {name: mask for name, mask in masks.items() if mask.any()}
 
 
 def _in_use(use: LimitUse, flows: dict[str, Any], axis: Squeeze, end: float) -> Iterator[InUse]:
@@ -169,9 +169,10 @@ def _backing_off(
     """The stretches in which a card that the limit had refused was waiting to try again."""
     if not len(use.refused):
         return
-    spans = history.own_spans(State.BACKING_OFF)
-    was_refused = np.isin(spans["execution"], use.refused["execution"])
-    spans = np.compress(was_refused & np.isin(spans["card"], use.refused["card"]), spans)
+    places = [place for place, _ in use.refused.most_common("place")]
+    spans = history.own_spans(State.BACKING_OFF).where(
+        execution=use.refused["execution"], place=places
+    )
     moments = np.unique(np.append(spans["start"], spans["end"]))
     if not len(moments):
         return
@@ -213,12 +214,11 @@ def _verdicts(stage: Stage, use: LimitUse, refusals: dict[str, Floats]) -> list[
 
 def _subtitle(history: History, use: LimitUse) -> str:
     """Which limit this is, and what else refused calls."""
-    services, calls = history.scenario.services, history.calls
-    refused = np.bincount(calls["service"][calls["limited"]], minlength=len(services))
-    refused[services.index(use.service)] -= len(use.refused)
+    refused = dict(history.calls.where(limited=True).most_common("service"))
+    refused[use.service] = refused.get(use.service, 0) - len(use.refused)
     others = [
         f"{service.name} refused {n:,}{' more' if service is use.service else ''}"
-        for service, n in zip(services, refused.tolist(), strict=True)
+        for service, n in refused.items()
         if n
     ]
     method = f", here {quoted(use.method)}" if use.method else ""

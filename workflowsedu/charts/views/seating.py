@@ -11,7 +11,9 @@ import numpy as np
 from workflowsedu.charts.clock import Clock
 from workflowsedu.charts.scene import passed, under_way
 from workflowsedu.model.terms import Mode, State
-from workflowsedu.results.history import History, Table, code
+from workflowsedu.results.history import History
+from workflowsedu.results.rows import SpanRow
+from workflowsedu.results.table import Table
 
 Zone = Literal["fast line", "fast workers", "line", "workers", "parked", "finished"]
 ZONES: tuple[Zone, ...] = ("fast line", "fast workers", "line", "workers", "parked", "finished")
@@ -42,19 +44,19 @@ class Snapshot(NamedTuple):
     counts: dict[Zone, int]
 
 
-def _zones(spans: Table) -> np.ndarray:
+def _zones(spans: Table[SpanRow]) -> np.ndarray:
     """For each span, the index of its zone."""
-    lane = np.where(spans["mode"] == code(Mode.LOW_LATENCY), 0, 2)
-    in_lane = [spans["state"] == code(State.QUEUED), spans["state"] == code(State.RUNNING)]
+    lane = np.where(spans.has(mode=Mode.LOW_LATENCY), 0, 2)
+    in_lane = [spans.has(state=State.QUEUED), spans.has(state=State.RUNNING)]
     return np.select(in_lane, [lane, lane + 1], ZONES.index("parked"))
 
 
-def _stays(history: History) -> tuple[Table, np.ndarray]:
+def _stays(history: History) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The spans and their zones. What the end of the run cut off stays where it was."""
-    spans = history.spans.copy()
-    unfinished = np.isnan(history.executions["ended"])[spans["execution"] - 1]
-    spans["end"][unfinished & (spans["end"] >= history.duration)] = np.inf
-    return spans, _zones(spans)
+    spans = history.spans
+    is_cut_off = np.isnan(spans.join()["ended"]) & (spans["end"] >= history.duration)
+    columns = {name: spans[name] for name in ("start", "execution", "mode")}
+    return columns | {"end": np.where(is_cut_off, np.inf, spans["end"])}, _zones(spans)
 
 
 def peaks(history: History, clock: Clock) -> dict[Zone, int]:
@@ -72,7 +74,7 @@ def follow_each(history: History, room: Mapping[Zone, int]) -> Iterator[Snapshot
     """Lines close up as their heads leave; elsewhere an execution keeps its seat."""
     spans, zones = _stays(history)
     ended = history.executions[~np.isnan(history.executions["ended"])]
-    exits = np.where(history.is_own[ended["id"] - 1], ZONES.index("finished"), _GONE).tolist()
+    exits = np.where(ended["is_own"], ZONES.index("finished"), _GONE).tolist()
     moves = [
         *zip(
             *(spans[name].tolist() for name in ("start", "execution", "mode")),
@@ -117,12 +119,12 @@ def sample_counts(history: History, room: Mapping[Zone, int], clock: Clock) -> I
     executions, moments = history.own_executions, clock.samples
     counts: defaultdict[Zone, list[list[int]]] = defaultdict(list)
     for mode in Mode:
-        in_mode = spans["mode"] == code(mode)
+        in_mode = history.spans.has(mode=mode)
         for index, zone in enumerate(ZONES[:-1]):
             rows = np.flatnonzero((zones == index) & in_mode)
             present = under_way(spans["start"][rows], spans["end"][rows], moments)
             counts[zone].append(present.tolist())
-        ended = executions["ended"][executions["final_mode"] == code(mode)]
+        ended = executions.where(final_mode=mode)["ended"]
         counts["finished"].append(passed(ended, moments).tolist())
     for step, time in enumerate(moments.tolist()):
         now = {zone: [column[step] for column in counts[zone]] for zone in ZONES}

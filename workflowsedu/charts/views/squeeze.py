@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from workflowsedu.charts.axes import MOST_GAPS, TICK_GAP, round_step
-from workflowsedu.results.fates.items import Floats
+from workflowsedu.results.table import Floats
 
 _GAP_WIDTH, _MARGIN = 64, 10
 _GAPS_SHARE = 0.4

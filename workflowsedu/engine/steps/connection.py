@@ -6,14 +6,14 @@ from http import HTTPStatus
 from simpy import Event, Interrupt
 
 from workflowsedu.engine.clock import Process, microseconds
-from workflowsedu.engine.execution import CardError, Execution
+from workflowsedu.engine.errors import Failure
+from workflowsedu.engine.execution import Execution
 from workflowsedu.engine.limits import Gate
 from workflowsedu.engine.load import Load
 from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.steps.context import Context
 from workflowsedu.model.cards import Connector
 from workflowsedu.model.terms import Demotion, Start, State
-from workflowsedu.words import quoted
 
 _OK, _TOO_MANY = HTTPStatus.OK.value, HTTPStatus.TOO_MANY_REQUESTS.value
 
@@ -39,16 +39,16 @@ class Connection:
         while True:
             if execution.pool is None:
                 yield from execution.take_worker()
-            status, limited = self._send(execution, admitted)
+            status, failure = self._send(execution, admitted)
             yield from execution.work(self._draw())  # A refusal takes as long as any other call.
             if execution.on_end:
                 execution.on_end()
-            if status == _OK:
+            if failure is None:
                 if self._lag and self._card.effect:
                     self._begin_lag(execution)
                 return
 
-            admitted = None
+            admitted, limited = None, failure is Failure.REFUSED
             if (limited or status == _TOO_MANY) and self._demotes():
                 execution.demote(Demotion.RATE_LIMIT)
             waits = limited and self._link and self._link.service.waits_for_reset
@@ -62,15 +62,13 @@ class Connection:
                 pause = self._world.fact("retry_after") if pause is None else pause
                 yield self._back_off(execution, microseconds(pause))
             else:
-                raise self._failure(execution, status)
+                self._start_error_flow(execution)
+                raise execution.error(failure, status)
 
-    def _failure(self, execution: Execution, status: int) -> CardError:
-        """The card's error. Any flow that its error handling names is started first."""
+    def _start_error_flow(self, execution: Execution) -> None:
         if self._error_flow:
             lineage = execution.lineage_of_helpers(Start.ASYNC)
             execution.helper(self._error_flow, lineage, Load()).launch()
-        source = f" from {self._card.service}" if self._link else ""
-        return CardError(f"{quoted(self._card.title)} got {status}{source}")
 
     def _user(self, item: int) -> object:
         return self._world.items.subject_of(item) or ("item", item)
@@ -88,28 +86,30 @@ class Connection:
             return False
         return execution.env.now < self._link.shows_at.get(self._user(items[0]), 0)
 
-    def _send(self, execution: Execution, admitted: float | None) -> tuple[int, bool]:
-        """Begin a call, and return its status and whether a limit refused it.
+    def _send(self, execution: Execution, admitted: float | None) -> tuple[int, Failure | None]:
+        """Begin a call, and return its status, and why it fails if it does.
 
         For a call that has waited for room, `admitted` is when the gate let it through.
         """
         link = self._link
         status = self._status_for(execution) if self._card.fails_on else _OK
+        failure = None if status == _OK else Failure.REJECTED
         if link is None:
-            return status, False
+            return status, failure
         time = execution.env.now if admitted is None else admitted
         limit, passed, broken = NONE, admitted is not None, link.broken.covers(time)
         if broken:
-            status = HTTPStatus.UNAUTHORIZED.value
+            status, failure = HTTPStatus.UNAUTHORIZED.value, Failure.DISCONNECTED
         elif not passed and (full := self._gate.refuses()):
             status, limit = link.service.refuses_with, link.service.limits.index(full)
+            failure = Failure.REFUSED
         else:
             passed = True
             if status == _OK and self._lag and self._is_too_soon(execution):
-                status = HTTPStatus.NOT_FOUND.value
+                status, failure = HTTPStatus.NOT_FOUND.value, Failure.TOO_SOON
         row = link.code, self._index, time, status, limit != NONE, limit, broken
         execution.on_end = partial(self._end_call, execution, row, passed)
-        return status, limit != NONE
+        return status, failure
 
     def _end_call(self, execution: Execution, row: tuple[object, ...], passed: bool) -> None:
         execution.on_end, rows = None, self._world.trace.calls

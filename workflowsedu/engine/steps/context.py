@@ -11,11 +11,10 @@ from workflowsedu.engine.chance import Draw, Key, Times, Timing, one_time
 from workflowsedu.engine.clock import SECOND, Process, microseconds
 from workflowsedu.engine.execution import Execution, Plan, Step, Steps
 from workflowsedu.engine.rows import NONE
-from workflowsedu.engine.trace import PlacedCard
 from workflowsedu.engine.world import World
 from workflowsedu.model.cards import Card, Function
 from workflowsedu.model.durations import Distribution, LogNormal
-from workflowsedu.model.positions import Position
+from workflowsedu.model.positions import Place, Position
 from workflowsedu.model.terms import Demotion
 
 
@@ -35,6 +34,11 @@ class Context:
         flows = self.world.scenario.flows  # Other tenants' flows share a name, and come after.
         name = self.plan.flow.name if self.plan.index < len(flows) else self.plan.index - len(flows)
         return self.world.seed, name, self.position
+
+    @property
+    def place(self) -> Place:
+        """The card with its flow and position."""
+        return self.world.trace.cards[self.index]
 
     def timing(self, given: float | Distribution | None, default: str = "") -> Timing:
         """The card's own time, or else the platform's assumption named `default`."""
@@ -73,7 +77,7 @@ def _prepare_all(outer: Context, cards: Sequence[Card]) -> Steps:
     for offset, card in enumerate(cards):
         position = (*outer.position, offset)
         placed.append((card, Context(outer.world, outer.plans, outer.plan, position, len(known))))
-        known.append(PlacedCard(outer.plan.flow.name, position, card))
+        known.append(Place(outer.plan.flow.name, position, card))
     steps: Steps = []
     for only_computes, group in groupby(placed, lambda pair: _only_computes(pair[0])):
         if only_computes:

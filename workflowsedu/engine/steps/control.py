@@ -9,7 +9,8 @@ from simpy import Event
 
 from workflowsedu.engine.chance import uniform
 from workflowsedu.engine.clock import SECOND, Process, microseconds
-from workflowsedu.engine.execution import CardError, Execution, Returned, Step, Steps
+from workflowsedu.engine.errors import CardError, Failure
+from workflowsedu.engine.execution import Execution, Returned, Step, Steps
 from workflowsedu.engine.items import What
 from workflowsedu.engine.load import NOT_FETCHED
 from workflowsedu.engine.steps.context import Context, prepare
@@ -18,7 +19,6 @@ from workflowsedu.model import cards
 from workflowsedu.model.positions import walk
 from workflowsedu.model.terms import State
 from workflowsedu.model.values import OPERATORS, Chance, Compare, Condition, Rounds
-from workflowsedu.words import duration, quoted
 
 
 def _wait(execution: Execution, time: float) -> Process[None]:
@@ -26,7 +26,7 @@ def _wait(execution: Execution, time: float) -> Process[None]:
     execution.park(State.WAITING)
     if world.passes("longest_wait", time / SECOND):
         yield world.env.timeout(microseconds(world.platform.longest_wait))
-        raise CardError(f"a flow may wait for {duration(world.platform.longest_wait)} at most")
+        raise execution.error(Failure.WAIT_TOO_LONG)
     yield world.env.timeout(time)
 
 
@@ -73,17 +73,17 @@ def _return(card: cards.Return | cards.ReturnRaw, context: Context) -> Step:
 
 @prepare.register
 def _return_error(card: cards.ReturnError, context: Context) -> Step:
-    return lambda _: _fail(card)
+    return _fail
 
 
 @prepare.register
 def _return_error_if(card: cards.ReturnErrorIf, context: Context) -> Step:
     holds = _test(card.condition, context)
-    return lambda execution: _fail(card) if holds(execution) else ()
+    return lambda execution: _fail(execution) if holds(execution) else ()
 
 
-def _fail(card: cards.Card) -> NoReturn:
-    raise CardError(f"{quoted(card.title)} ended the flow with an error")
+def _fail(execution: Execution) -> NoReturn:
+    raise execution.error(Failure.RETURN_ERROR)
 
 
 def _test(condition: Condition, context: Context) -> Callable[[Execution], bool]:
@@ -121,7 +121,7 @@ def _compare(condition: Compare, execution: Execution) -> bool:
     try:
         return OPERATORS[operator](execution.read(name), resolve(execution, condition.to))
     except TypeError:
-        raise CardError(f"{quoted(name)} is unset or of the wrong type for {operator}") from None
+        raise execution.error(Failure.BAD_VALUE) from None
 
 
 @prepare.register
@@ -160,15 +160,13 @@ def _if_error(card: cards.IfError, context: Context) -> Step:
         try:
             yield from _as_block(execution, tried)
             return
-        except CardError as error:
-            reason, now = str(error), execution.env.now
-        failed_at, execution.card = (
-            context.world.trace.cards[execution.card].position,
-            context.index,
-        )
-        execution.record(What.CAUGHT, reason)
+        except CardError as failed:
+            error, now = failed.error, execution.env.now
+        failed_at = context.world.trace.cards[execution.card].position
+        execution.card = context.index
+        execution.record(What.CAUGHT, error)
         if load.fetching:
-            load.fetching.rest, load.fetching = (now, What.CAUGHT, reason), None
+            load.fetching.rest, load.fetching = (now, What.CAUGHT, error), None
         if failed_at <= last_fetch:
             load.replace_list(execution.world.items, now, context.index, NOT_FETCHED)
         yield from _as_block(execution, handler)

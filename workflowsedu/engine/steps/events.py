@@ -29,7 +29,7 @@ def event_causer(flow: str, context: Context) -> Callable[[range], None]:
         now = world.env.now
         earlier = log.source_of(items[0]).caused_by if items else frozenset()
         if context.index in earlier:
-            world.note(Happening.TRIGGERED_ITSELF, context.plan.flow.name, str(context.index))
+            world.note(Happening.TRIGGERED_ITSELF, context.plan.flow.name, context.place)
         subject = log.subject_of(items[0]) if items else None
         event = world.open(
             ItemSource(

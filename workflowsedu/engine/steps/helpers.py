@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from simpy import Event, Interrupt
 
 from workflowsedu.engine.clock import Process
-from workflowsedu.engine.execution import CardError, Execution, Plan, Step
+from workflowsedu.engine.errors import CardError, Failure
+from workflowsedu.engine.execution import Execution, Plan, Step
 from workflowsedu.engine.items import What
 from workflowsedu.engine.load import ItemList, Load
 from workflowsedu.engine.steps.context import Context, prepare
@@ -17,7 +18,7 @@ from workflowsedu.model.values import ITEM_FIELDS
 
 def _park_for_helpers(execution: Execution) -> None:
     if execution.world.passes("recursion_depth", execution.depth + 1):
-        raise CardError(f"it hit “Stack limit exceeded” at {execution.depth} nested helpers")
+        raise execution.error(Failure.TOO_DEEP)
     execution.park(State.IN_HELPER)
 
 
@@ -81,8 +82,9 @@ class Loop:
         def stop(cause: Exception) -> None:
             if not stopped_by:
                 stopped_by.append(cause)
-                what = What.CANCELED_FIRST if isinstance(cause, Interrupt) else What.LOOP_FAILED
-                world.items.record(listed.items, env.now, what, chain, execution.card)
+                error = cause.error if isinstance(cause, CardError) else None
+                what = What.LOOP_FAILED if error else What.CANCELED_FIRST
+                world.items.record(listed.items, env.now, what, chain, execution.card, error)
 
         def lane() -> Process[None]:
             nonlocal owner

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import filterfalse, islice
 
 from workflowsedu.engine.clock import Process, microseconds
-from workflowsedu.engine.execution import CardError, Execution, Step
+from workflowsedu.engine.errors import CardError, Failure
+from workflowsedu.engine.execution import Execution, Step
 from workflowsedu.engine.items import NO_ITEMS, ItemSource, What
 from workflowsedu.engine.load import NOT_FETCHED, ItemList, Load
 from workflowsedu.engine.result_sets import ResultSet
@@ -15,7 +16,6 @@ from workflowsedu.engine.steps.helpers import Loop, call_and_wait
 from workflowsedu.engine.steps.work import hold_memory
 from workflowsedu.engine.trace import Happening
 from workflowsedu.model import cards
-from workflowsedu.words import quoted
 
 
 class _Query:
@@ -156,7 +156,7 @@ def _stream(card: cards.Stream, context: Context) -> Step:
             size = min(page_size, returned - offset)
             yield from query.fetch(execution, results, offset, size)
             yield from loop.run(execution, ItemList(query.hand_over(results, offset, size)), owner)
-        query.finish(execution, results, What.PAST_CAP)
+        query.finish(execution, results, What.PAST_LIMIT)
         execution.record_for(owner, What.GOT)
 
     return step
@@ -171,8 +171,8 @@ def _paginate(card: cards.Paginate, context: Context) -> Step:
         load = Load(page, chain, execution.load.shared_values())
         try:
             yield from call_and_wait(execution, context.plans[plan_name], load)
-        except CardError as error:  # The helper may never have begun.
-            world.items.record(page, world.env.now, What.ERROR, 0, NONE, str(error))
+        except CardError as failed:  # The helper may never have begun.
+            world.items.record(page, world.env.now, What.ERROR, 0, NONE, failed.error)
             raise
         execution.load.adopt_values(load)
         execution.record_for(execution.load.items[:1], What.BEGAN)
@@ -191,9 +191,9 @@ def _paginate(card: cards.Paginate, context: Context) -> Step:
                 break
         else:
             world.fact("paginate_rounds")
-            world.note(Happening.PAGINATE_CAP, context.plan.flow.name, card.stop)
+            world.note(Happening.PAGINATE_CAP, context.plan.flow.name, context.place)
             if world.fact("paginate_cap_fails"):
-                raise CardError(f"{quoted(card.title)} reached its last round")
+                raise execution.error(Failure.LAST_ROUND)
         query.finish(execution, results, What.NOT_FETCHED)
         if card.helper:
             execution.record_for(execution.load.items[:1], What.GOT)
@@ -238,7 +238,7 @@ def _read_page(card: cards.ReadPage, context: Context) -> Step:
             load.cursor = None
         offset = execution.read("offset") or 0
         if not isinstance(offset, int) or not 0 <= offset < 2**62:
-            raise CardError(f"{quoted(card.title)} needs an offset that is a whole number")
+            raise execution.error(Failure.BAD_VALUE)
         results = load.cursor = load.cursor or results_for(execution, offset)
         page: Sequence[int]
         if card.shrinks:

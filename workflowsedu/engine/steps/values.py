@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from simpy import Event
 
 from workflowsedu.engine.clock import Process
-from workflowsedu.engine.execution import CardError, Execution, Step
+from workflowsedu.engine.errors import Failure
+from workflowsedu.engine.execution import Execution, Step
 from workflowsedu.engine.items import What
 from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.steps.context import Context, prepare
-from workflowsedu.engine.trace import Write
-from workflowsedu.engine.world import MissedRead
+from workflowsedu.engine.trace import RowAccess
 from workflowsedu.model import cards
 from workflowsedu.model.values import CONTEXT_FIELDS, ITEM_FIELDS, Value
-from workflowsedu.words import quoted
 
 
 def resolve(execution: Execution, operand: object) -> object:
@@ -35,8 +34,8 @@ def _add_to_value(card: cards.AddToValue, context: Context) -> Step:
     def step(execution: Execution) -> Iterable[Event]:
         value, amount = execution.read(card.target) or 0, resolve(execution, card.amount)
         if not (isinstance(value, int | float) and isinstance(amount, int | float)):
-            raise CardError(f"{quoted(card.title)} can add only numbers")
-        execution.write(card.target, value + amount)
+            raise execution.error(Failure.BAD_VALUE)
+        execution.write(card.target, value + amount, added=amount)
         return ()
 
     return step
@@ -62,6 +61,16 @@ def _table_request(card: cards.TableCard, context: Context) -> Step:
     return request
 
 
+def _access(
+    execution: Execution, row: tuple[str, object], value: object, based_on: int | None
+) -> RowAccess:
+    world, item = execution.world, next(iter(execution.load.items), NONE)
+    place = world.trace.cards[execution.card]
+    return RowAccess(
+        world.seconds, execution.id, execution.root, item, place, *row, value, based_on
+    )
+
+
 @prepare.register
 def _read_row(card: cards.ReadRow, context: Context) -> Step:
     world, request = context.world, _table_request(card, context)
@@ -70,17 +79,12 @@ def _read_row(card: cards.ReadRow, context: Context) -> Step:
     def step(execution: Execution) -> Process[None]:
         yield from request(execution)
         key = resolve(execution, card.key)
-        rows = table.get(key)
-        if not rows and key is not None and (item := execution.load.items[:1]):
-            chain, root = execution.load.chain, execution.root
-            world.missed_reads.append(
-                MissedRead((card.table, key), item, chain, context.index, root)
-            )
-        execution.write(card.into, rows[0] if rows else resolve(execution, card.default))
+        rows, row = table.get(key), (card.table, key)
+        value = rows[0] if rows else resolve(execution, card.default)
+        execution.write(card.into, value)
         # Which write it read goes with the values, under a key that is no name.
-        execution.load.own_values()[card.table, key] = world.last_writes.get(
-            (card.table, key), NONE
-        )
+        execution.load.own_values()[row] = write = world.last_writes.get(row, NONE)
+        world.trace.reads.append(_access(execution, row, value, write))
 
     return step
 
@@ -100,8 +104,6 @@ def _write_row(card: cards.WriteRow | cards.CreateRow, context: Context) -> Step
         read = execution.load.values.get(row) if computed and not creates else None
         if saves_offset and read is not None and execution.load.cursor:
             execution.load.cursor.is_resumed = True
-        if not rows:
-            world.first_writes[row] = world.env.now, execution.root
         if creates and rows:
             rows.append(value)
         else:
@@ -109,7 +111,7 @@ def _write_row(card: cards.WriteRow | cards.CreateRow, context: Context) -> Step
             world.last_writes[row] = len(writes)
             if read is not None:
                 execution.load.own_values()[row] = len(writes)
-        writes.append(Write(world.seconds, *row, value, read if isinstance(read, int) else None))
+        writes.append(_access(execution, row, value, read if isinstance(read, int) else None))
         execution.record_for(execution.load.items[:1], What.GOT)
 
     return step

@@ -1,7 +1,8 @@
 """Cards that do work: functions, and calls to services."""
 
 from workflowsedu.engine.clock import Process
-from workflowsedu.engine.execution import CardError, Execution, Step
+from workflowsedu.engine.errors import Failure
+from workflowsedu.engine.execution import Execution, Step
 from workflowsedu.engine.items import What
 from workflowsedu.engine.load import NOT_FETCHED
 from workflowsedu.engine.steps.connection import Connection
@@ -18,8 +19,7 @@ def hold_memory(execution: Execution, megabytes: float) -> None:
         execution.megabytes += megabytes
         execution.plan.meter.add("memory", megabytes)
         if world.passes("memory_megabytes", execution.megabytes):
-            most = world.platform.memory_megabytes
-            raise CardError(f"the execution needed more than {most:g} MB of memory")
+            raise execution.error(Failure.OUT_OF_MEMORY)
         if world.passes("resource_megabytes", execution.megabytes):
             execution.demote(Demotion.RESOURCES)
 

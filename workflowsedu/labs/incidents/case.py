@@ -6,14 +6,14 @@ from functools import cached_property
 from random import Random
 
 import workflowsedu as wf
-from workflowsedu.labs.causes import Cause, diagnosis
-from workflowsedu.review.faults import bad_items, lost
+from workflowsedu.labs.causes import Suspect, diagnosis
+from workflowsedu.problems.diagnosis import lost, made_to_fail
 
 SEED = 1
 
 
 def _loses_nothing(run: wf.Run) -> bool:
-    return lost(run.history) == bad_items(run.history)
+    return lost(run.problems) == made_to_fail(run.problems)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Case:
     """The names of the notebooks to go back to."""
     ticket: str
     scenario: wf.Scenario
-    causes: Sequence[Cause]
+    causes: Sequence[Suspect]
     clue: str
     changes: Mapping[str, wf.Scenario]
     why: str

@@ -35,13 +35,10 @@ def lineage(depth: int, call_async: bool, pass_name: bool) -> dict[str, object]:
     asked = {"Caller": "caller"} | ({"Input": "origin"} if pass_name else {})
     cards = [wf.WriteRow(_NOTES, label, wf.Value(name)) for label, name in asked.items()]
     run = wf.simulate(_chain(depth, call_async, pass_name, cards))
-    rows = run.history.executions
+    last = run.history.executions[-1:]
     read = {str(label): value for label, value in run.table(_NOTES)}
-    logged = {"Parent": rows[-1]["parent"], "Root": rows[-1]["root"]}
-    return read | {
-        label: f"#{id_} {run.history.flow_name(rows['flow'][id_ - 1])}"
-        for label, id_ in logged.items()
-    }
+    logged = {column: last.join(column).first() for column in ("parent", "root")}
+    return read | {name.capitalize(): f"#{each.id} {each.flow}" for name, each in logged.items()}
 
 
 def who_called(depth: int, call_async: bool, pass_name: bool) -> wf.Scenario:
@@ -110,10 +107,13 @@ def clean_up(
     before_loop: Sequence[Card] = (),
     first_cards: Sequence[Card] = (),
     limits: Sequence[wf.InFlight] = (),
+    first: int | None = None,
 ) -> wf.Scenario:
     """A loop over leavers, and inside it a loop over each one's groups."""
-    leavers = wf.Search(records=users, seconds=0.5, name="List leavers")
-    memberships = wf.Search(records=groups, seconds=0.5, name="List groups")
+    leavers = wf.Search(records=users, seconds=0.5, name="List leavers", noun="leaver")
+    memberships = wf.Search(
+        records=groups, first=first, seconds=0.5, name="List groups", noun="group"
+    )
     remove = wf.Action("Remove user", "Directory", seconds=0.5)
     return wf.Scenario(
         flows=[
@@ -173,7 +173,7 @@ def _time_taken(run: wf.Run) -> str:
 
 
 def _what_throttling_does(run: wf.Run) -> str:
-    if run.history.errors:
+    if run.history.failures:
         return "It fails"
     return "It finishes, slowly" if _was_throttled(run) else "Nothing"
 
@@ -214,7 +214,7 @@ GROUPS, PAID_GROUPS = 8, 2
 CHOSEN_BY = {
     "Continue If, in the helper": GROUPS,
     "Filter, before the loop": PAID_GROUPS,
-    "Get Item, before the loop": 1,
+    "Get Item, before the loop": PAID_GROUPS,
 }
 ALL_GROUPS, PAID_ONLY, FIRST_ONLY = CHOSEN_BY
 
@@ -233,6 +233,7 @@ def paid_seats(chosen_by: str, concurrency: int, leavers: int = 12) -> wf.Scenar
         before_loop=() if chosen_by == ALL_GROUPS else [wf.Function(chosen_by.split(",")[0], 0)],
         first_cards=keep_paid if chosen_by == ALL_GROUPS else (),
         limits=[wf.InFlight(4)],
+        first=1 if chosen_by == FIRST_ONLY else None,
     )
 
 

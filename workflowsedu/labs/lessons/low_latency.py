@@ -11,9 +11,8 @@ from workflowsedu.labs.lessons.queues import large_flows
 from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Mode, Reply
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import code
-from workflowsedu.results.run import Run
+from workflowsedu.results.table import Floats
+from workflowsedu.runs.run import Run
 from workflowsedu.words import duration
 
 TRIGGERS = {
@@ -71,13 +70,11 @@ def onboarding(
 
 
 def _began_in(run: Run) -> Mode:
-    mode: int = executions_of(run, "Onboard")["mode"][0]
-    return list(Mode)[mode]
+    return executions_of(run, "Onboard").first().mode
 
 
 def _ended_in(run: Run, flow: str = "Onboard") -> Mode:
-    mode: int = executions_of(run, flow)["final_mode"][0]
-    return list(Mode)[mode]
+    return executions_of(run, flow).first().final_mode
 
 
 def _is_demoted(run: Run) -> bool:
@@ -170,8 +167,8 @@ def short_wait(large: int, wait: bool) -> wf.Scenario:
 
 
 def _first_took(run: Run) -> float:
-    first = executions_of(run, "Onboard")[0]
-    return float(first["ended"] - first["created"])
+    first = executions_of(run, "Onboard").first()
+    return first.ended - first.created
 
 
 cost = Lab(
@@ -239,9 +236,7 @@ both_ways = Lab(
             "Flow Async. It runs three times. How many of the helper's six executions are "
             "low-latency?",
             options=("0", "3", "6"),
-            outcome=lambda run: str(
-                np.sum(executions_of(run, "Helper")["mode"] == code(Mode.LOW_LATENCY))
-            ),
+            outcome=lambda run: str(len(executions_of(run, "Helper").where(mode=Mode.LOW_LATENCY))),
             why="Call Flow hands on the parent's mode, and Call Flow Async never does. So one "
             "helper's history shows both.",
             is_more=True,
@@ -289,7 +284,7 @@ def access_request(close: str, grant: str, follow_up: str, large: int = 6) -> wf
 def _answers_take(run: Run) -> Floats:
     """An error is no answer."""
     requests = run.history.requests
-    is_answered = requests["outcome"] == code(Reply.SUCCESS)
+    is_answered = requests.has(outcome=Reply.SUCCESS)
     is_answered &= np.isfinite(waits_for(run, "Directory"))
     return np.where(is_answered, requests["ended"] - requests["sent"], np.inf)
 

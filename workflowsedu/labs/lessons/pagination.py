@@ -10,6 +10,7 @@ from workflowsedu.labs.figures import is_all_done, matches, missed_of_all
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
+from workflowsedu.results.totals import totals
 from workflowsedu.words import count, duration
 
 PAGE = 10
@@ -82,8 +83,7 @@ def counting(
 
 def total(run: wf.Run) -> object:
     """The count that the report ends with, wherever it is kept."""
-    values = reversed(run.history.values)
-    return next((value for _, _, name, value in values if name in ("count", "State.count")), 0)
+    return next((each.log[-1].value for each in reversed(totals(run.history))), 0)
 
 
 STORE = Choice("store", "Keep the count in", STORES, STATE)

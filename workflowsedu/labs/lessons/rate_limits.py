@@ -9,17 +9,20 @@ from workflowsedu.labs.figures import is_all_done, missed
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.terms import Fate
-from workflowsedu.words import duration, listing
+from workflowsedu.words import count, duration, listing
 
 CAP = 10
 """How many calls the app allows at a time."""
 
 
 def _loop(
-    name: str, users: int, concurrency: int, action: wf.Action, found: str = "List users"
+    name: str, users: int, concurrency: int, action: wf.Action, noun: str = "user"
 ) -> list[wf.Flow]:
     """A scheduled flow that finds users, and the helper that applies the action to each."""
-    cards = [wf.Search(records=users, name=found), wf.ForEach(action.name, concurrency, True)]
+    cards = [
+        wf.Search(records=users, name=f"List {noun}s", noun=noun),
+        wf.ForEach(action.name, concurrency, True),
+    ]
     return [wf.Flow(name, wf.Scheduled(), cards), wf.Flow(action.name, wf.Helper(), [action])]
 
 
@@ -31,7 +34,7 @@ def sharing(
     flows = _loop("Sync", users, concurrency, update)
     traffic = [wf.Calls("Sync", wf.At(0))]
     if other:
-        flows += _loop("Offboard", 12, other, update.but(name="Suspend user"), "List leavers")
+        flows += _loop("Offboard", 12, other, update.but(name="Suspend user"), "leaver")
         traffic.append(wf.Calls("Offboard", wf.At(2.5)))
     return wf.Scenario(
         flows, [wf.Service("HR app", wf.InFlight(cap))], traffic, wf.Platform.ideal()
@@ -46,11 +49,11 @@ SWEEP = ("concurrency", "seconds to finish", "refused calls")
 def _failures(run: wf.Run) -> str:
     """Those who were missed, with users and leavers counted apart."""
     missed_ones = (
-        f"{n} {kind.source.removeprefix('List ')}"
-        for kind in run.history.kinds
-        if (n := len(kind.rows) - kind.fates.get(Fate.DONE, 0))
+        count(n, people.noun)
+        for people in run.history.people
+        if (n := len(people.items.without(fate=Fate.DONE)))
     )
-    return f"{listing(missed_ones) or 'nobody'} missed" if run.history.kinds else "nobody handled"
+    return f"{listing(missed_ones) or 'nobody'} missed"
 
 
 def _time_and_failures(run: wf.Run) -> str:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 import workflowsedu as wf
 from workflowsedu.labs import causes
 from workflowsedu.labs.controls import Choice, Settings, Slider, Toggle
@@ -76,7 +74,7 @@ lab = Lab(
             settings={"result_set": FIRST_200},
             views=("flow", "history", "fates"),
             options=("Success", "Error"),
-            outcome=lambda run: "Error" if run.history.errors else "Success",
+            outcome=lambda run: "Error" if run.history.failures else "Success",
             why="Reaching a cap is no error. The other 300 users are skipped, and nothing tells "
             "you.",
         ),
@@ -240,8 +238,7 @@ def _interrupted(result_set: str, stop: str, marks: str, users: int = 300) -> wf
 
 
 def _emails_in_first_run(run: wf.Run) -> int:
-    rows = run.history.executions
-    return int(np.sum(rows["root"][served(run, "Mail")["execution"] - 1] == 1))
+    return len(served(run, "Mail").join().where(root=1))
 
 
 challenge = Lab(

@@ -12,8 +12,8 @@ from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import HOOK_KINDS
-from workflowsedu.results.history import code
-from workflowsedu.results.run import Run
+from workflowsedu.problems.problem import Harm
+from workflowsedu.runs.run import Run
 from workflowsedu.words import count
 
 KINDS: dict[str, Any] = {"SAML" if k == "saml" else k.capitalize(): k for k in HOOK_KINDS}
@@ -32,15 +32,17 @@ def one_hook_call(seconds: float, kind: str, error: str) -> wf.Scenario:
     )
 
 
-_ENDINGS = {
-    "Sign-in is blocked": HOOK_KINDS["registration"].on_failure,
-    "A token without the claim": HOOK_KINDS["token"].on_failure,
-}
+_ENDINGS = BLOCKED, NO_CLAIM, LATE = (
+    "Sign-in is blocked",
+    "A token without the claim",
+    "A late token",
+)
 
 
 def _what_the_user_gets(run: Run) -> str:
-    told = run.explain()
-    return next((text for text, ending in _ENDINGS.items() if ending in told), "A late token")
+    if not any(problem.harm is Harm.UNSERVED for problem in run.problems):
+        return LATE
+    return NO_CLAIM if run.scenario.traffic[0].given().get("kind", "token") == "token" else BLOCKED
 
 
 lab = Lab(
@@ -69,7 +71,7 @@ lab = Lab(
             "A token hook calls a flow to add a claim, an extra field, to a sign-in token. Again "
             "the flow needs 4 s. What does the user get?",
             settings={"kind": "Token"},
-            options=(*_ENDINGS, "A late token"),
+            options=_ENDINGS,
             outcome=_what_the_user_gets,
             why="Okta issues the token unchanged, with no retry. If your flow was meant to "
             "restrict access, it did not.",
@@ -195,7 +197,7 @@ def long_job(seconds: float, waits: str, answer: str, fails: bool) -> wf.Scenari
 
 def _caller_and_flow(run: Run) -> str:
     caller = "cut off" if timeouts(run) else f"told {run.history.requests['status'][0]}"
-    return f"Caller {caller}, work {'fails' if run.history.errors else 'finishes'}"
+    return f"Caller {caller}, work {'fails' if run.history.failures else 'finishes'}"
 
 
 endpoint = Lab(
@@ -287,9 +289,9 @@ def department_claim(source: str, audit: str, close: bool, sign_ins: int = 200) 
 def without_claim(run: Run) -> int:
     """How many tokens lack the claim: the answer came late, or before the claim was ready."""
     history = run.history
-    ready = {id_: time for time, id_, name, _ in history.values if name == "claim"}
-    answered = history.requests[history.requests["outcome"] == code(Reply.SUCCESS)]
-    in_time = (ready.get(id_, math.inf) <= at for id_, at in answered[["execution", "ended"]])
+    ready = {id_: time for time, id_, name, *_ in history.values if name == "claim"}
+    answered = history.requests.where(outcome=Reply.SUCCESS)
+    in_time = (ready.get(each.execution, math.inf) <= each.ended for each in answered)
     return len(history.requests) - int(sum(in_time))
 
 

@@ -17,7 +17,7 @@ from workflowsedu.labs.pages.grids import Grid
 from workflowsedu.labs.steps import Score, Step
 from workflowsedu.model.facts import Fact
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 from workflowsedu.words import printable
 
 MOST_RUNS, MOST_MEGABYTES = 1000, 10

@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from workflowsedu.labs.lab import Lab, lab_of_runs
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 
 NOT_IN_A_PAGE = {"notebook-only", "how-to-run"}
 """The tags of the cells that a page leaves out. In a notebook's own metadata, of the notebook."""

@@ -135,7 +135,7 @@ class Editor:
             try:
                 return EditorState(entry.apply(value), self.selected)
             except ScenarioError as error:  # The model names the field as Python does.
-                cure = wording.on_screen(str(error).rpartition(" is not allowed. ")[2])
+                cure = error.in_a_form or str(error)
                 typed = quoted(shortened(str(value), 40))
                 raise ScenarioError(f"{entry.label} cannot be {typed}. {cure}") from None
 

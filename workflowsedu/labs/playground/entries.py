@@ -69,6 +69,8 @@ def _entries(scenario: wf.Scenario, address: Address) -> Iterator[FormEntry]:
     for name, field in fields_of(type(at(scenario, address))).items():
         if field.lists:
             continue
+        if field.is_hidden:
+            continue
         place, label = (*address, name), wording.label(field)
         if field.holds and len(field.types) == 1:
             yield _kind(scenario, place, label, field.holds)

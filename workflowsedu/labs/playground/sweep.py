@@ -9,7 +9,6 @@ import workflowsedu as wf
 from workflowsedu.charts.files.runbook import design
 from workflowsedu.charts.files.sweeps import SweepIllustration
 from workflowsedu.labs.playground import trials
-from workflowsedu.labs.playground.wording import on_screen
 from workflowsedu.labs.widgets.downloads import SweepChart
 from workflowsedu.labs.widgets.frame import button, row, set_class
 from workflowsedu.model import edits
@@ -62,7 +61,7 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
         try:
             swept = trials.sweep_concurrency(self._scenario, self.loop.value, self._seed)
         except ScenarioError as error:
-            self.say(on_screen(str(error)))
+            self.say(error.in_a_form or str(error))
         else:
             done = ["done"] if len({each.mean for each in swept.estimates("done")}) > 1 else []
             title = trials.loops(self._scenario)[self.loop.value]

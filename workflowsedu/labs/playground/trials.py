@@ -12,7 +12,7 @@ from workflowsedu.model.checks import check
 from workflowsedu.model.positions import Address, at, members, put
 from workflowsedu.model.size import estimate
 from workflowsedu.model.traffic import Source
-from workflowsedu.review.faults import lost
+from workflowsedu.problems.diagnosis import lost
 from workflowsedu.words import count, duration
 
 SEED = 1
@@ -118,7 +118,7 @@ def sweep_concurrency(scenario: wf.Scenario, address: Address, seed: int = SEED)
         {"concurrency": CONCURRENCIES},
         replications=1,
         seed=seed,
-        measures={"lost": lambda run: lost(run.history)},
+        measures={"lost": lambda run: lost(run.problems)},
     )
 
 

@@ -12,7 +12,7 @@ from pydantic import InstanceOf
 
 import workflowsedu as wf
 from workflowsedu.charts.views import VIEWS
-from workflowsedu.labs.playground import trials, wording
+from workflowsedu.labs.playground import trials
 from workflowsedu.labs.playground.advice import Advice
 from workflowsedu.labs.playground.editor import Editor
 from workflowsedu.labs.playground.keeping import Keeper
@@ -205,7 +205,7 @@ class Playground:
         try:
             return self._simulate(progress)
         except ScenarioError as error:
-            raise ScenarioError(wording.on_screen(str(error))) from None
+            raise ScenarioError(error.in_a_form or str(error)) from None
 
     def _simulate(self, progress: Progress) -> dict[str, wf.Run]:
         """The estimate is only a lower bound, so a run that turns out long is stopped as well."""

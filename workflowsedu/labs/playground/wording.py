@@ -7,7 +7,6 @@ from inspect import getdoc
 from typing import Any, get_args
 
 from workflowsedu.model.cards import Card
-from workflowsedu.model.part import Part
 from workflowsedu.model.schema import FieldSpec
 from workflowsedu.model.triggers import Trigger
 from workflowsedu.words import quoted
@@ -30,21 +29,6 @@ OKTAS_NAMES = {
 }
 """The designer's name for each card that the model calls otherwise."""
 
-_CURES: dict[str, Any] = {
-    r", or Exponential\(mean\) or LogNormal\(mean\)": (
-        ". For a time that varies, change its kind under “More settings”"
-    ),
-    r'a number, text or Value\("name"\)': (
-        "a number or text. For a named value, change its kind under “More settings”"
-    ),
-    r", as [{\[(].*?[}\])]": lambda match: ", as " + re.sub(r'[{}\[\]()"]', "", match[0][5:]),
-    r"Say when to stop, as in until=(\S+)\.": r"Select the flow, and set “Run until” to \1 or so.",
-    r"Add it to the scenario's (\w+)s\.": r"Add a new \1 of that name.",
-    r"trigger is (\w+)\(.*?\)\.": r"trigger is \1.",
-    r"\bNone\b": "nothing",
-}
-"""What the model says to those who write Python, and what the playground says in its place."""
-
 LABELS = {
     "_Counted.n": "How many",
     "Connector.fails_on": "Fails on (item: status)",
@@ -66,7 +50,7 @@ RARE = {
     *("Connector.call", "Connector.error_flow", "Search.page_size", "OktaEvent.event_type"),
     *("Function.megabytes", "Helper.inputs", "If.block", "InlineHook.overhead"),
     *("Records.subjects", "Service.refuses_with", "Stream.checks_inputs", "Trigger.name"),
-    *("ForEach.variant", "Search.can_stream"),
+    *("ForEach.variant", "Search.can_stream", "Records.noun", "IfError.hands_on_error"),
 }
 """The fields that a form keeps under "More settings"."""
 
@@ -93,14 +77,6 @@ def kind_name(kind: type) -> str:
     if issubclass(kind, Trigger):
         return kind.title
     return _KINDS.get(kind.__name__) or re.sub(r"\B(?=[A-Z])", " ", kind.__name__).capitalize()
-
-
-def on_screen(message: str) -> str:
-    """One of the model's messages, with its Python put as the playground shows it."""
-    for pattern, plain in _CURES.items():
-        message = re.sub(pattern, plain, message)
-    kinds = {name: kind_name(kind) for name, kind in Part.kinds.items() if name not in ("At", "If")}
-    return re.sub(r"'[^']*'|“[^”]*”|\w+", lambda word: kinds.get(word[0], word[0]), message)
 
 
 def about(kind: type) -> str:

@@ -19,8 +19,8 @@ from workflowsedu.labs.widgets.downloads import Downloads, SweepChart
 from workflowsedu.labs.widgets.frame import Frame, button, note, panel, row, set_class
 from workflowsedu.labs.widgets.screen import Drawer, Screen
 from workflowsedu.labs.widgets.steps import Options, StepTabs
-from workflowsedu.results.run import Run
-from workflowsedu.results.sweep import sweep
+from workflowsedu.runs.run import Run
+from workflowsedu.runs.sweep import sweep
 from workflowsedu.words import quoted
 
 _OTHER_VIEWS = {

@@ -12,7 +12,7 @@ from workflowsedu.charts.widget import Player
 from workflowsedu.labs.widgets.downloads import Downloads
 from workflowsedu.labs.widgets.frame import note, set_class
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.results.run import Run
+from workflowsedu.runs.run import Run
 
 Progress = Callable[[int], object]
 

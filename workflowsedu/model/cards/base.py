@@ -2,14 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import field
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from workflowsedu.model.durations import Distribution
-from workflowsedu.model.fields import (
-    Instances,
-    Text,
-    expects,
-)
+from workflowsedu.model.fields import Instances, Name, Text, expects
 from workflowsedu.model.part import Part
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Demotion, Start
@@ -63,6 +59,13 @@ class Card(Part, abstract=True):
     """
 
     name: Text = field(default="", kw_only=True)
+    guessed: Annotated[Mapping[Name, Name], expects("fields with names of guesses")] = field(
+        default_factory=dict, kw_only=True, repr=False, metadata={"hidden": True}
+    )
+    """Each field that holds our guess at what an export does not say, with the name of the guess.
+
+    Giving the field a value with `but` takes its mark away.
+    """
 
     kind: ClassVar[str]
     """Okta's name for the card."""
@@ -81,10 +84,15 @@ class Card(Part, abstract=True):
         """The card's own name, or else Okta's name for its kind."""
         return self.name or self.kind
 
+    def but(self, **changes: Any) -> Self:
+        still_guessed = {name: guess for name, guess in self.guessed.items() if name not in changes}
+        return super().but(**{"guessed": still_guessed} | changes)
+
     def shown(self) -> dict[str, Any]:
-        """The fields that a reader needs: those given, and any time, even if it is the default."""
+        """The fields that a reader needs: those given, and any time, unless they are guessed."""
         seconds = getattr(self, "seconds", None)
-        return self.given() | ({} if seconds is None else {"seconds": seconds})
+        fields = self.given() | ({} if seconds is None else {"seconds": seconds})
+        return {name: fields[name] for name in fields if name not in ("guessed", *self.guessed)}
 
     @property
     def calls(self) -> str | None:
@@ -210,11 +218,6 @@ class Card(Part, abstract=True):
     def starting_values(self) -> Mapping[str, object]:
         """The State or the object that it starts its helper with, as the helper names them."""
         return {}
-
-    @property
-    def adds(self) -> object:
-        """The amount that it adds to the value that it sets, or None if it does not add."""
-        return None
 
 
 Cards = Annotated[Instances[Card], expects("a list of cards, such as [Action('Suspend')]")]

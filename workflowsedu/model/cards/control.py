@@ -4,14 +4,7 @@ from dataclasses import field
 from typing import Annotated, ClassVar, Literal
 
 from workflowsedu.model.cards.base import Branch, Card, Cards, Query
-from workflowsedu.model.fields import (
-    Count,
-    ErrorStatus,
-    HelperName,
-    Size,
-    Switch,
-    expects,
-)
+from workflowsedu.model.fields import Count, ErrorStatus, HelperName, Size, Switch, expects
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Demotion, Start
@@ -244,6 +237,7 @@ class IfError(Card):
     Args:
         cards: The cards to try.
         handler: The cards to run after an error.
+        hands_on_error: Whether the handler gives later cards a value, so that they know of it.
 
     Example:
         >>> card = wf.IfError([wf.Action("Suspend")], handler=[wf.Action("Alert")])
@@ -253,6 +247,7 @@ class IfError(Card):
     branch_kinds = (Branch("cards", "try"), Branch("handler", "on error", "after an error"))
     cards: Cards = ()
     handler: Cards = ()
+    hands_on_error: Switch = field(default=False, kw_only=True)
 
     @property
     def is_block(self) -> bool:

@@ -9,6 +9,7 @@ from workflowsedu.model.cards.work import Connector
 from workflowsedu.model.fields import (
     Count,
     HelperName,
+    Name,
     OptionalHelperName,
     OptionalServiceName,
     OptionalSize,
@@ -28,11 +29,13 @@ class Records(Connector, abstract=True):
         records: How many records match.
         subjects: Make record n be about user n, so that an Action on it makes up for an event about
             that user which missed the same Action.
+        noun: What a reader calls one record, such as "leaver".
     """
 
     _: KW_ONLY
     records: Count = 100
     subjects: Switch = False
+    noun: Name = "record"
 
     @property
     def query(self) -> Query:

@@ -4,9 +4,7 @@ from dataclasses import field
 
 from workflowsedu.model.cards.base import Card, Effect
 from workflowsedu.model.durations import OptionalDuration
-from workflowsedu.model.fields import (
-    Name,
-)
+from workflowsedu.model.fields import Name
 from workflowsedu.model.values import Operand
 
 
@@ -54,10 +52,6 @@ class AddToValue(_Assignment):
 
     kind = "Add to"
     amount: Operand = 1
-
-    @property
-    def adds(self) -> object:
-        return self.amount
 
 
 class RemoveValue(_Assignment):

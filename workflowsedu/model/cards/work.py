@@ -61,7 +61,10 @@ class Connector(Card, abstract=True):
     seconds: OptionalDuration = None
     fails_on: Annotated[
         Mapping[Size, ErrorStatus],
-        expects("item numbers from 1 with statuses from 400 to 599, as {4: 500}"),
+        expects(
+            "item numbers from 1 with statuses from 400 to 599, as {4: 500}",
+            "item numbers from 1 with statuses from 400 to 599, as 4: 500",
+        ),
     ] = field(default_factory=dict)
     retries: Annotated[Count, expects("a whole number from 0 to 10,000", le=10_000)] = 0
     retry_after: OptionalSeconds = None

@@ -1,68 +1,66 @@
-"""Every event and record with its fate, as columns. Items with one story are judged once."""
+"""Every event and record with its fate, as a table. Items with one story are judged once."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workflowsedu.engine.clock import SECOND
 from workflowsedu.engine.items import ItemFact, ItemLog, ItemSource, What
+from workflowsedu.engine.rows import NONE, codes
 from workflowsedu.engine.trace import Trace
+from workflowsedu.model.positions import Place
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.fates import reasons
-from workflowsedu.results.fates.judge import Elsewhere, Verdict, judge
+from workflowsedu.model.traffic import Source, Traffic
+from workflowsedu.results.fates.judge import Elsewhere, Judgement, judge
+from workflowsedu.results.fates.outcome import Outcome, Why
 from workflowsedu.results.fates.story import Story
 from workflowsedu.results.fates.users import About, Applied, Users
 from workflowsedu.results.fates.way import Ways
+from workflowsedu.results.table import Floats, Table
 
-FATES = list(Fate)
+_FATE = codes(Fate)
+_MISSED = (Fate.FAILED, Fate.NEVER_STARTED, Fate.SKIPPED)
 
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
+_Columns = dict[str, NDArray[Any]]
 
 
-@dataclass(frozen=True)
-class Origins:
-    """Where items came from. Each array has an entry for each item."""
+class Kind(NamedTuple):
+    """The events of one flow, or the records of the card at one place."""
 
-    sources: list[ItemSource]
-    source: Ints
-    number: Ints
-    subject: NDArray[np.int64]
+    noun: str
+    """"record", "event", or the like of an event, such as "call"."""
+    flow: str
+    place: Place | None
+
+    @property
+    def source(self) -> str:
+        """The title of the card, or else the name of the flow."""
+        return self.place.title if self.place else self.flow
+
+
+class ItemRow(NamedTuple):
+    """An event or a record."""
+
+    id: int
+    kind: Kind
+    traffic: Source | None
+    """What sent it. That is None for a record, and for an event that an Action caused."""
+    number: int
+    subject: int
     """0 if it is about no user."""
-    delivery: Ints
+    delivery: int
     """0 for a record."""
-    happened: Floats
-
-
-@dataclass(frozen=True)
-class Items(Origins):
-    """What became of them."""
-
-    verdicts: list[tuple[Fate, str]]
-    """Each distinct fate and reason."""
-    verdict: Ints
-    settled: Floats
-    """When it took on its fate; not a number while it is in progress."""
-    repaired: dict[int, tuple[Fate, float]]
-    """For the events that a later Action completed, the fate that they had, and since when."""
-
-    def __len__(self) -> int:
-        return len(self.source)
-
-    @cached_property
-    def fate(self) -> Ints:
-        """The index of each item's fate in `FATES`."""
-        return np.array([FATES.index(fate) for fate, _ in self.verdicts], np.int32)[self.verdict]
-
-    def totals(
-        self, rows: NDArray[np.bool_] | NDArray[np.intp] | slice = slice(None)
-    ) -> dict[Fate, int]:
-        """How many of these items met each fate. Zeros are left out."""
-        counts = np.bincount(self.fate[rows], minlength=len(FATES)).tolist()
-        return {fate: n for fate, n in zip(FATES, counts, strict=True) if n}
+    happened: float
+    settled: float
+    """When it took on its fate."""
+    fate: Fate
+    outcome: Outcome
+    first_fate: Fate
+    """The fate that it had from `first_settled` on, before any later Action made up for it."""
+    first_settled: float
 
 
 class _Stories:
@@ -85,103 +83,142 @@ class _Stories:
             earlier = np.arange(len(fact), dtype=np.int32) - np.repeat(lengths, lengths)
             is_new |= np.logical_or.reduceat(fact != fact[earlier], self.bounds[:-1])
         starts, ends = self.bounds[:-1][is_new].tolist(), self.bounds[1:][is_new].tolist()
-        codes: dict[bytes, int] = {}
+        known: dict[bytes, int] = {}
         firsts = [
-            codes.setdefault(fact[start:end].tobytes(), len(codes))
+            known.setdefault(fact[start:end].tobytes(), len(known))
             for start, end in zip(starts, ends, strict=True)
         ]
         self.code = np.array(firsts, np.int32)[np.cumsum(is_new) - 1]
         """The index of each item's story in `distinct`."""
-        self.distinct = [np.frombuffer(story, fact.dtype).tolist() for story in codes]
+        self.distinct = [np.frombuffer(story, fact.dtype).tolist() for story in known]
 
     def story(self, code: int) -> Story:
         """One of the distinct stories."""
         return Story([self.facts[fact] for fact in self.distinct[code]])
 
-    def time(self, items: NDArray[np.intp] | int, index: NDArray[np.intp] | int) -> Floats:
+    def last_place(self, code: int, judgement: Judgement) -> int:
+        """Where in a story the fact that settled it stands last."""
+        facts = enumerate(self.distinct[code])
+        return max((n for n, fact in facts if self.facts[fact] == judgement.fact), default=0)
+
+    def time(self, items: NDArray[np.intp], index: NDArray[np.intp]) -> Floats:
         """When the fact at this index of each item's story happened."""
         return np.asarray(self._times[self._row[self.bounds[items] + index]])
 
 
-def items_of(trace: Trace) -> Items:
+def items_of(trace: Trace, traffic: Sequence[Traffic]) -> Table[ItemRow]:
     """Every item with its fate."""
-    origins, stories, ways = _origins(trace.items), _Stories(trace.items), Ways(trace)
+    (columns, kinds), stories, ways = _origins(trace), _Stories(trace.items), Ways(trace)
+    known: dict[Outcome, int] = {}
+
+    def code_of(judgement: Judgement) -> int:
+        return known.setdefault(judgement.outcome, len(known))
 
     @cache
-    def judged(code: int, elsewhere: Elsewhere | None) -> tuple[Verdict, int]:
-        """A verdict, and the last place of its fact in the story."""
-        story = stories.story(code)
-        verdict = judge(story, ways, elsewhere)
-        places = (n for n in reversed(range(len(story.facts))) if story.facts[n] == verdict.fact)
-        return verdict, next(places, 0)
+    def judged(story: int, elsewhere: Elsewhere | None = None) -> Judgement:
+        return judge(stories.story(story), ways, elsewhere)
 
-    codes: dict[tuple[Fate, str], int] = {}
+    alone = [judged(story) for story in range(len(stories.distinct))]
+    outcome = np.array([*map(code_of, alone)], np.int32)[stories.code]
+    last = np.array([stories.last_place(*each) for each in enumerate(alone)], np.intp)
+    first_settled = stories.time(np.arange(len(outcome)), last[stories.code])
+    first_outcome, settled = outcome.copy(), first_settled.copy()
 
-    def code_of(verdict: Verdict) -> int:
-        return codes.setdefault((verdict.fate, verdict.reason), len(codes))
-
-    alone = [judged(code, None) for code in range(len(stories.distinct))]
-    verdict = np.array([code_of(each) for each, _ in alone], np.int32)[stories.code]
-    places = np.array([place for _, place in alone], np.intp)[stories.code]
-    settled = stories.time(np.arange(len(verdict)), places)
-
-    repaired = {}
-    about = _shared_users(origins)
+    about = _shared_users(columns)
     users = Users(_applied(trace, about), about)
     for item, (user, is_record, _) in about.items():
-        before, _ = alone[story := stories.code[item]]
+        after = before = alone[story := stories.code[item]]
         repeat = users.repeats.get(item)
         later = users.later(item, before.missed) if before.missed and not is_record else {}
-        after = before
         if repeat or later:
-            after, _ = judged(story, Elsewhere(frozenset(later), repeat and repeat.card.title))
-        # The run that wrote a row too late reached the user too, but made up for nothing.
-        is_missed = after.fate in _MISSED and after.reason != reasons.READ_EARLY
-        if is_record and is_missed and users.reached_after(user, settled[item]):
-            after = after._replace(reason=reasons.reached_later(after.reason))
+            after = judged(story, Elsewhere(frozenset(later), repeat and repeat.place))
+        if is_record and after.outcome.fate in _MISSED and users.reached_after(user, settled[item]):
+            after = after.but(besides=Why.REACHED_LATER)
+        outcome[item] = code_of(after)
         if later and not after.missed:
-            time = max(later.values())
-            repaired[item], settled[item] = (before.fate, min(settled[item], time)), time
-        verdict[item] = code_of(after)
+            settled[item] = max(later.values())
+        else:
+            first_outcome[item] = outcome[item]
+    if any(each.outcome.fate is Fate.FILTERED for each in alone):
+        for item, misled in _misled(trace, [alone[n] for n in stories.code], columns["subject"]):
+            outcome[item] = first_outcome[item] = code_of(misled)
 
-    used = np.flatnonzero(np.bincount(verdict))  # Another item may have overturned a verdict.
-    pairs, verdict = list(codes), np.searchsorted(used, verdict).astype(np.int32)
-    verdicts = [pairs[code] for code in used.tolist()]
-    is_open = np.array([fate is Fate.IN_PROGRESS for fate, _ in verdicts], bool)
-    settled[is_open[verdict]] = np.nan
-    return Items(
-        **vars(origins), verdicts=verdicts, verdict=verdict, settled=settled, repaired=repaired
-    )
-
-
-_MISSED = (Fate.FAILED, Fate.NEVER_STARTED, Fate.SKIPPED)
+    fates = np.array([_FATE[each.fate] for each in known], np.int8)
+    settled[fates[outcome] == _FATE[Fate.IN_PROGRESS]] = np.nan
+    columns |= {"outcome": outcome, "fate": fates[outcome], "first_fate": fates[first_outcome]}
+    columns |= {"settled": settled, "first_settled": np.minimum(first_settled, settled)}
+    terms: dict[str, Sequence[Any]] = {"kind": kinds, "traffic": traffic, "outcome": [*known]}
+    return Table(ItemRow, columns, terms | dict.fromkeys(("fate", "first_fate"), tuple(Fate)))
 
 
-def _origins(log: ItemLog) -> Origins:
-    sources = {source: code for code, source in enumerate(dict.fromkeys(log.sources))}
-    sizes = np.array([len(source.numbers) for source in log.sources], int)
-    source = np.repeat(np.array([sources[each] for each in log.sources], np.int32), sizes)
-    firsts = np.repeat(np.array(log.firsts, np.int32), sizes)
-    number = np.arange(1, log.count + 1, dtype=np.int32) - firsts
-    subject = number * np.array([bool(each.subjects) for each in sources], np.int64)[source]
-    happened = np.repeat(np.array(log.opened), sizes)
-    delivery = np.zeros(log.count, np.int32)
-    for each, first in zip(log.sources, log.firsts, strict=True):
-        if each.kind == "event":
-            rows = slice(first, first + len(each.numbers))
-            number[rows], subject[rows] = each.numbers, each.subjects or 0
-            happened[rows], delivery[rows] = each.happened, each.deliveries
-    return Origins(list(sources), source, number, subject, delivery, happened / SECOND)
+def _misled(
+    trace: Trace, judgements: Sequence[Judgement], subjects: NDArray[Any]
+) -> Iterator[tuple[int, Judgement]]:
+    """The items that a flow chose to leave on the word of a row that was not to be trusted."""
+    first_writes = {(write.table, write.key): write for write in reversed(trace.writes)}
+    for read in trace.reads:
+        if read.item == NONE or judgements[read.item].outcome.fate is not Fate.FILTERED:
+            continue
+        skipped = judgements[read.item].but(fate=Fate.SKIPPED, lacking=(read.place,))
+        if read.based_on in (None, NONE):
+            write = first_writes.get((read.table, read.key))
+            if write and write.root != read.root and read.key is not None:
+                yield read.item, skipped.but(cause=Why.READ_EARLY)
+        elif (writer := trace.writes[read.based_on or 0].item) != NONE:
+            is_same_user = subjects[writer] == subjects[read.item] != 0
+            if is_same_user and judgements[writer].missed:
+                yield read.item, skipped.but(cause=Why.MARKED_EARLY)
 
 
-def _shared_users(origins: Origins) -> dict[int, About]:
+def _kind_of(trace: Trace, source: ItemSource) -> Kind:
+    place = trace.cards[source.origin] if source.kind == "record" else None
+    return Kind(source.noun or source.kind, source.flow, place)
+
+
+def _origins(trace: Trace) -> tuple[_Columns, list[Kind]]:
+    """The columns that say where each item came from, and the kinds, with events first."""
+    log = trace.items
+    kind_of = {source: _kind_of(trace, source) for source in dict.fromkeys(log.sources)}
+    kinds = sorted(dict.fromkeys(kind_of.values()), key=lambda kind: kind.place is not None)
+    sizes, code = np.array([len(source.numbers) for source in log.sources], int), codes(kinds)
+
+    def spread(values: Sequence[Any], kind: type = np.int32) -> NDArray[Any]:
+        """From one value for each source to one for each item."""
+        return np.repeat(np.array(values, kind), sizes)
+
+    ids = np.arange(log.count, dtype=np.int32)
+    number, happened = ids + 1 - spread(log.firsts), spread(log.opened, float)
+    subject, delivery = np.zeros(log.count, np.int64), np.zeros(log.count, np.int32)
+    for source, first in zip(log.sources, log.firsts, strict=True):
+        rows = slice(first, first + len(source.numbers))
+        if source.kind == "event":
+            number[rows], subject[rows] = source.numbers, source.subjects or 0
+            happened[rows], delivery[rows] = source.happened, source.deliveries
+        elif source.subjects:
+            subject[rows] = number[rows]
+    return {
+        "id": ids,
+        "kind": spread([code[kind_of[source]] for source in log.sources]),
+        "traffic": spread([s.origin if s.kind == "event" else NONE for s in log.sources]),
+        "number": number,
+        "subject": subject,
+        "delivery": delivery,
+        "happened": happened / SECOND,
+    }, kinds
+
+
+def _shared_users(columns: _Columns) -> dict[int, About]:
     """The items whose user has another item too."""
-    items = np.flatnonzero(origins.subject)
-    _, user, counts = np.unique(origins.subject[items], return_inverse=True, return_counts=True)
+    items = np.flatnonzero(columns["subject"])
+    _, user, counts = np.unique(columns["subject"][items], return_inverse=True, return_counts=True)
     items = items[counts[user] > 1]
-    columns = (origins.subject, origins.delivery == 0, origins.happened, origins.number)
-    rows = zip(items.tolist(), *(column[items].tolist() for column in columns), strict=True)
-    return {item: About(user, is_record, (time, n)) for item, user, is_record, time, n in rows}
+    wanted = (
+        columns[name][items].tolist() for name in ("subject", "delivery", "happened", "number")
+    )
+    return {
+        item: About(user, not delivery, (time, number))
+        for item, user, delivery, time, number in zip(items.tolist(), *wanted, strict=True)
+    }
 
 
 def _applied(trace: Trace, items: dict[int, About]) -> Iterator[Applied]:
@@ -189,7 +226,7 @@ def _applied(trace: Trace, items: dict[int, About]) -> Iterator[Applied]:
     if not items:
         return
     cards = {
-        code: trace.cards[card].card
+        code: trace.cards[card]
         for (what, _, card, _), code in trace.items.facts.items()
         if what is What.GOT
     }

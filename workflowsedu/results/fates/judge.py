@@ -1,12 +1,13 @@
 """The one judge of fates. docs/model.md gives its rules in words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workflowsedu.engine.items import ItemFact, What
 from workflowsedu.engine.rows import NONE
 from workflowsedu.model.cards import Effect
+from workflowsedu.model.positions import Place
 from workflowsedu.model.terms import Fate
-from workflowsedu.results.fates import reasons
+from workflowsedu.results.fates.outcome import Outcome, Why
 from workflowsedu.results.fates.story import Story
 from workflowsedu.results.fates.way import Due, Way, Ways
 
@@ -16,59 +17,61 @@ class Elsewhere(NamedTuple):
 
     later: frozenset[Effect] = frozenset()
     """The effects that the user got after this item had missed them."""
-    repeated: str | None = None
-    """The title of a card whose effect the user had had before this item got it."""
+    repeated: Place | None = None
+    """A card whose effect the user had had before this item got it."""
 
 
-class Verdict(NamedTuple):
-    """A fate, with a reason that completes "... because"."""
+class Judgement(NamedTuple):
+    """An outcome, with the fact that settled it."""
 
-    fate: Fate
-    reason: str
+    outcome: Outcome
     fact: ItemFact
-    """The fact that settled it."""
     missed: frozenset[Effect | None] = frozenset()
-    """What it still lacks. None stands for work on records that were fetched for it."""
+    """What the item still lacks. None stands for work on records that were fetched for it."""
+
+    def but(self, **changes: Any) -> "Judgement":
+        """The same, with other fields in its outcome."""
+        return self._replace(outcome=self.outcome._replace(**changes))
 
 
-def judge(story: Story, ways: Ways, elsewhere: Elsewhere | None = None) -> Verdict:
+def judge(story: Story, ways: Ways, elsewhere: Elsewhere | None = None) -> Judgement:
     """The fate of the item with this story."""
     if not story.arrivals:
         return _without_effect(story.at(NONE)[-1])
-    later, repeated = elsewhere or Elsewhere()
+    later, met_again = elsewhere or Elsewhere()
     way = ways.of(story)
     lacking = _lacking(story, way)
     missed = [due for due in lacking if due.effect not in later]
     got = [due for due in way.due if due.step in story.got]
     repeats = (d for d in got if story.got[d.step] > 1 and d.effect and d.effect.harms_if_repeated)
-    twice = next((due.card.title for due in repeats), repeated)
-    received = [due.card.title for due in got if due.effect]
-    lacks = frozenset(due.effect for due in missed)
+    repeated = next((due.place for due in repeats), None)
+    received = tuple(due.place for due in got if due.effect)
     is_made_up = bool(lacking) and not missed
     is_open = any(due.cause.what is What.CUT_OFF or story.is_being_retried for due in missed)
 
+    def lost(fate: Fate, fact: ItemFact) -> Judgement:
+        places = tuple(due.place for due in missed)
+        outcome = Outcome(fate, fact.what, fact.error, received, places, repeated or met_again)
+        return Judgement(outcome, fact, frozenset(due.effect for due in missed))
+
     if not is_made_up and (error := _own_error(story, way, missed)):
-        return Verdict(Fate.FAILED, reasons.failed(error, received, twice), error, lacks)
+        return lost(Fate.FAILED, error)
     if missed and not is_open:
         cause = _cause(story, missed)
-        reason = reasons.missed(cause, [due.card.title for due in missed], received, twice)
-        if received or story.of(What.BEGAN):
-            return Verdict(Fate.PARTLY_DONE, reason, cause, lacks)
-        return _without_effect(cause)._replace(reason=reason, missed=lacks)
-    if twice:
-        return Verdict(Fate.DONE_TWICE, reasons.twice(twice), story.of(What.GOT)[-1])
+        has_begun = received or story.of(What.BEGAN)
+        return lost(Fate.PARTLY_DONE if has_begun else _without_effect(cause).outcome.fate, cause)
+    if repeated or met_again:
+        why = Why.REPEATED if repeated else Why.MET_AGAIN
+        outcome = Outcome(Fate.DONE_TWICE, why, repeated=repeated or met_again)
+        return Judgement(outcome, story.of(What.GOT)[-1])
     if missed:
-        return Verdict(Fate.IN_PROGRESS, reasons.CUT_OFF, story.facts[-1])
+        return Judgement(Outcome(Fate.IN_PROGRESS, What.CUT_OFF), story.facts[-1])
     if is_made_up:
-        cause = _cause(story, lacking)
-        return Verdict(Fate.DONE, reasons.made_up(reasons.briefly(cause)), cause)
+        return _without_effect(_cause(story, lacking)).but(fate=Fate.DONE, besides=Why.MADE_UP)
     if got:
-        reason = reasons.ONCE if received else reasons.WORKED_ON_RECORDS
-        return Verdict(Fate.DONE, reason, story.of(What.GOT)[-1])
-    verdict = _with_nothing_due(story, ways, way, later)
-    if verdict.fate is Fate.FILTERED and (early := story.of(What.READ_EARLY)):
-        return _without_effect(early[0])._replace(fact=verdict.fact)
-    return verdict
+        why = Why.GOT_ALL if received else Why.WORKED_ON_RECORDS
+        return Judgement(Outcome(Fate.DONE, why), story.of(What.GOT)[-1])
+    return _with_nothing_due(story, ways, way, later)
 
 
 def _lacking(story: Story, way: Way) -> list[Due]:
@@ -104,45 +107,44 @@ def _cause(story: Story, missed: list[Due]) -> ItemFact:
     return next(faults, None) or next(iter(story.caught.values()), causes[0])
 
 
-def _with_nothing_due(story: Story, ways: Ways, way: Way, later: frozenset[Effect]) -> Verdict:
+def _with_nothing_due(story: Story, ways: Ways, way: Way, later: frozenset[Effect]) -> Judgement:
     """The fate of an item that got no effect, and was due none."""
     on_paper, own = ways.on_paper(*story.arrivals), way.own_legs
+    filtered = Outcome(Fate.FILTERED, Why.CHOSEN_OUT)
     if on_paper.due or (on_paper.is_taken and not way.is_taken):
-        choices = story.of(What.CHOSE)
-        return Verdict(Fate.FILTERED, reasons.FILTERED, (choices or story.facts)[-1])
-    unreachable = [card for leg in own for card in ways.flows[leg.flow].work_after_return]
+        return Judgement(filtered, (story.of(What.CHOSE) or story.facts)[-1])
+    unreachable = [place for leg in own for place in ways.flows[leg.flow].work_after_return]
     if unreachable and story.succeeded(own[0].chain):
-        return Verdict(Fate.SKIPPED, reasons.returned_before(unreachable[0].title), own[0].ending)
+        outcome = Outcome(Fate.SKIPPED, Why.RETURNED_FIRST, lacking=(unreachable[0],))
+        return Judgement(outcome, own[0].ending)
     for leg in own:
         if story.succeeded(leg.chain) and not leg.is_called:
-            return Verdict(Fate.DONE, reasons.SUCCEEDED, leg.ending)
+            return Judgement(Outcome(Fate.DONE, Why.NOTHING_DUE), leg.ending)
     if own and own[0].ending.what is What.STOPPED:
-        return Verdict(Fate.FILTERED, reasons.FILTERED, own[0].ending)
+        return Judgement(filtered, own[0].ending)
     if own:
         cause = own[0].ending
         is_green = cause.what is What.SUCCEEDED
         return _without_effect(next(iter(story.caught.values()), cause) if is_green else cause)
 
     # No card was ever given this item. It lacks what it would have been due as the first.
-    arrival = story.arrivals[0]
-    as_first = ways.on_paper(arrival._replace(what=What.CAME_FIRST))
+    as_first = ways.on_paper(story.arrivals[0]._replace(what=What.CAME_FIRST))
     lacks = frozenset(due.effect for due in as_first.due)
-    verdict = _without_effect(way.home)
+    judgement = _without_effect(way.home)
     if way.home.what in (What.SUCCEEDED, What.STOPPED):
-        verdict = verdict._replace(reason=reasons.not_taken(is_in_batch=bool(as_first.own_legs)))
+        judgement = judgement.but(cause=Why.NO_LOOP if as_first.own_legs else Why.LIST_UNUSED)
     elif way.home.what in (What.ERROR, What.CANCELED) and not on_paper.is_taken:
-        verdict = verdict._replace(reason=reasons.in_any_case(verdict.reason))
+        judgement = judgement.but(besides=Why.NO_LOOP)
     if lacks and lacks <= later:
-        return Verdict(Fate.DONE, reasons.made_up(verdict.reason), way.home)
-    return verdict._replace(missed=lacks)
+        return judgement.but(fate=Fate.DONE, besides=Why.MADE_UP)
+    return judgement._replace(missed=lacks)
 
 
-def _without_effect(cause: ItemFact) -> Verdict:
+def _without_effect(cause: ItemFact) -> Judgement:
     """The fate of an item that got nothing, for this cause."""
-    if cause.what is What.CUT_OFF:
-        return Verdict(Fate.IN_PROGRESS, reasons.CUT_OFF, cause)
-    is_green = cause.what in _GREEN
-    return Verdict(Fate.SKIPPED if is_green else Fate.NEVER_STARTED, reasons.of(cause), cause)
+    fate = Fate.SKIPPED if cause.what in _GREEN else Fate.NEVER_STARTED
+    fate = Fate.IN_PROGRESS if cause.what is What.CUT_OFF else fate
+    return Judgement(Outcome(fate, cause.what, cause.error), cause)
 
 
 _GREEN = (
@@ -150,9 +152,9 @@ _GREEN = (
     What.SUCCEEDED,
     What.STOPPED,
     What.PAST_CAP,
+    What.PAST_LIMIT,
     What.NOT_FETCHED,
     What.SHOWED_LATE,
     What.SHIFTED,
-    What.READ_EARLY,
 )
 """The causes that leave Execution History showing success."""

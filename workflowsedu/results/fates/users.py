@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from workflowsedu.model.cards import Card, Effect
+from workflowsedu.model.cards import Effect
+from workflowsedu.model.positions import Place
 
 
 class Applied(NamedTuple):
@@ -13,7 +14,7 @@ class Applied(NamedTuple):
 
     time: float
     item: int
-    card: Card
+    place: Place
 
 
 class About(NamedTuple):
@@ -39,7 +40,7 @@ class Users:
         self._last_by_record: dict[int, float] = {}
         first_item: dict[tuple[int, Effect], int] = {}
         for each in applied:
-            if not (effect := each.card.effect):
+            if not (effect := each.place.card.effect):
                 continue
             user, is_record, happened = about[each.item]
             # A second event about a user is news. A record that finds the user again is not.

@@ -10,7 +10,7 @@ from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.trace import Trace
 from workflowsedu.model.cards import Card, Effect
 from workflowsedu.model.paths import Visit, visits
-from workflowsedu.model.positions import Position
+from workflowsedu.model.positions import Place, Position
 from workflowsedu.model.terms import Start
 from workflowsedu.results.fates.story import UNFINISHED, CardOnChain, Story
 
@@ -22,7 +22,7 @@ class Due(NamedTuple):
     """Something that the item is due. With no `effect`, it is work on records fetched for it."""
 
     step: CardOnChain
-    card: Card
+    place: Place
     effect: Effect | None
     cause: ItemFact
     """What kept it from the item, if anything did."""
@@ -71,7 +71,7 @@ class Ways:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self.flows = {flow.name: flow for flow in reversed(trace.flows)}
-        self._index = {(flow, position): n for n, (flow, position, _) in enumerate(trace.cards)}
+        self._index = {(at.flow, at.position): n for n, at in enumerate(trace.cards)}
         self._visits = lru_cache(1024)(self._find_visits)
         self.on_paper = cache(lambda *arrivals: self.of(Story(arrivals)))
         """The way of an item that arrives like this, before any branch is chosen."""
@@ -137,7 +137,7 @@ class Ways:
             elif container.branch.runs == "after an error":
                 if_error, in_handler = if_error or step, True
         step = leg.chain, self._index[leg.flow, visit.position]
-        return Due(step, visit.card, visit.card.effect, cause, if_error, in_handler)
+        return Due(step, self._trace.cards[step[1]], visit.card.effect, cause, if_error, in_handler)
 
     def _helper(
         self,
@@ -151,7 +151,7 @@ class Ways:
         chain = self._trace.items.chains.get(call.step, _NEVER_BEGUN)
         ending = story.ending(chain)
         return Leg(
-            str(call.card.calls),
+            str(call.place.card.calls),
             chain if ending else _NEVER_BEGUN,
             ending or call.cause,
             is_current,

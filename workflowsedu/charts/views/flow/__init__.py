@@ -6,8 +6,6 @@ a run, whose `stays` say who is where. `unrun` draws flows that have no run.
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import HELD, Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
@@ -34,7 +32,7 @@ def draw(history: History, stage: Stage) -> Panel:
 
 def _draw_held(history: History, stage: Stage) -> Panel:
     """The flows with no sign of what happens in them. At the start, the events wait before them."""
-    stays = [before_the_start(history)] if stage.showing == "the start" else []
+    stays = before_the_start(history) if stage.showing == "the start" else []
     travel = Travel(history, stays, stage)
     scene, needs = Scene(stage), _needs(stage, travel, {})
     travel.draw(scene, draw_flows(scene, _listed(history), needs, [], _MOST_FLOWS), {})
@@ -49,10 +47,9 @@ def _needs(stage: Stage, travel: Travel, widths: Mapping[Where, float]) -> Needs
 def _listed(history: History) -> list[tuple[Flow, str | None]]:
     """The flows that were started, each followed by its helpers."""
     flows, rows = history.scenario.flows, history.own_executions
-    started = np.unique(rows["flow"][rows["parent"] == NONE]).tolist()
     if len(flows) < 2:
         return [(flow, None) for flow in flows]
-    return outline(flows, map(history.flow_name, started))
+    return outline(flows, (flow for flow, _ in rows.where(parent=NONE).by("flow")))
 
 
 def _draw_run(history: History, stage: Stage) -> Panel:

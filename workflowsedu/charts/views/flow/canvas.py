@@ -17,7 +17,7 @@ from workflowsedu.charts.views.flow.layout import (
 )
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.terms import Fate
-from workflowsedu.review.finding import Finding
+from workflowsedu.problems.finding import Finding
 from workflowsedu.words import count, quoted
 
 _SEVERITY_TONES = {"error": Fate.FAILED, "warning": Fate.SKIPPED, "note": "muted"}

@@ -1,6 +1,6 @@
 """Where each card goes: left to right, wrapping, with branches nested and helpers below."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -60,7 +60,6 @@ class Needs:
     """The cards that are never folded away, each with its least width."""
     crowds: Mapping[Where, tuple[float, float]] = field(default_factory=dict)
     """The width and height of each place before a trigger or at an end."""
-    guessed: Collection[Where] = ()
     saves_height: bool = False
     """Whether a helper may stand beside the flow before it, where it fits."""
 
@@ -151,7 +150,7 @@ class _FlowLayout:
                 yield self._card("fold", sites, count(len(inside), "card"), detail, room, tip)
                 continue
             for at, card in run:
-                detail = settings(card, (self._flow.name, at) in self._needs.guessed)
+                detail = settings(card)
                 if any(card.branches):
                     yield self._container(card, at, detail, room)
                 else:

@@ -1,19 +1,16 @@
 """The mode that each flow and card ran in, and the cards that demoted an execution."""
 
-import numpy as np
-
 from workflowsedu.charts.marks import Box, Icon, Label
 from workflowsedu.charts.scene import Scene, text_width
 from workflowsedu.charts.views.flow.layout import Shape, Site, Strip, Where
 from workflowsedu.model.terms import Mode, State
-from workflowsedu.results.history import NONE, History, Table, code, grouped
+from workflowsedu.results.history import History
+from workflowsedu.results.rows import ExecutionRow, SpanRow
+from workflowsedu.results.table import Table
 from workflowsedu.words import listing, quoted
 
 DEMOTES_WIDTH = 68
 """What the note on a demoting card takes of the lane under it."""
-
-_MODES = list(Mode)
-_START = np.dtype([("flow", "i4"), ("mode", "i1"), ("created", "f8")])
 
 
 def name_mode(scene: Scene, x: float, trigger: Shape, mode: Mode, start: float = 0) -> Label:
@@ -26,30 +23,20 @@ def name_mode(scene: Scene, x: float, trigger: Shape, mode: Mode, start: float =
 class Modes:
     """The modes of one run. `spans` are those of its own executions."""
 
-    def __init__(self, history: History, spans: Table) -> None:
-        self._history = history
-        self._starts: dict[str, dict[Mode, Table]] = {}
-        self._entered: dict[Where, dict[Mode, float]] = {}
+    def __init__(self, history: History, spans: Table[SpanRow]) -> None:
         rows = history.own_executions
-        starts = rows[["flow", "mode", "created"]].astype(_START)
-        for index, mine in grouped(starts, "flow").items():
-            name = history.flow_name(index)
-            self._starts[name] = {_MODES[n]: each for n, each in grouped(mine, "mode").items()}
-            self._entered[name, "trigger"] = {
-                mode: float(each["created"].min()) for mode, each in self._starts[name].items()
-            }
-        on_card = (spans["card"] != NONE) & (spans["state"] != code(State.QUEUED))
-        firsts = np.full(len(history.cards) * len(Mode), np.inf)
-        pairs = spans["card"][on_card] * len(Mode) + spans["mode"][on_card]
-        np.minimum.at(firsts, pairs, spans["start"][on_card])
-        for pair in np.flatnonzero(np.isfinite(firsts)).tolist():
-            card, mode = divmod(pair, len(Mode))
-            self._entered.setdefault(history.cards[card][:2], {})[_MODES[mode]] = firsts[pair]
-        self._demoted = rows[rows["demoted_by"] != NONE]
+        self._starts = {flow: dict(own.by("mode")) for flow, own in rows.by("flow")}
+        self._entered: dict[Where, dict[Mode, float]] = {
+            (flow, "trigger"): {mode: each["created"].min() for mode, each in starts.items()}
+            for flow, starts in self._starts.items()
+        }
+        for place, own in spans.without(place=None).without(state=State.QUEUED).by("place"):
+            firsts = {mode: each["start"].min() for mode, each in own.by("mode")}
+            self._entered[place.flow, place.position] = firsts
+        self._demoted = rows.without(demoted_by=None)
         self.demotions: dict[Where, float] = {
-            history.cards[card][:2]: float(each["demoted_at"].min())
-            for card, each in grouped(self._demoted, "demoted_on").items()
-            if card != NONE
+            (place.flow, place.position): each["demoted_at"].min()
+            for place, each in self._demoted.without(demoted_on=None).by("demoted_on")
         }
         """When each card first demoted an execution."""
 
@@ -99,17 +86,14 @@ class Modes:
             )
 
     def _sentence(self, name: str) -> str:
-        history, starts = self._history, self._starts.get(name)
-        if not starts:
+        if not (starts := self._starts.get(name)):
             return f"{quoted(name)} never runs. "
-        flow = history.flows.index(history.scenario.flows_by_name[name])
-        cards = self._demoted["demoted_on"][self._demoted["flow"] == flow]
-        if not len(cards):
+        if not (places := self._demoted.where(flow=name).most_common("demoted_on")):
             return f"{quoted(name)} runs in {listing(starts)} mode. "
-        titles = [quoted(history.card_title(n)) for n in np.unique(cards).tolist() if n != NONE]
+        titles = [quoted(place.title) for place, _ in places if place]
         return f"{quoted(name)} is demoted at {listing(titles) or 'its trigger'}. "
 
 
-def _width(mode: Mode, starts: dict[Mode, Table]) -> float:
+def _width(mode: Mode, starts: dict[Mode, Table[ExecutionRow]]) -> float:
     text = f"{len(starts[mode]):,} {mode}" if len(starts) > 1 else mode
     return text_width(text, 11) + 22

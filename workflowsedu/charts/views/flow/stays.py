@@ -5,182 +5,147 @@ rest of a batch waits before the trigger until a helper takes it, or its fate is
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workflowsedu.charts.marks import FOREVER
 from workflowsedu.charts.views.flow.layout import Where
 from workflowsedu.model.terms import Fate, Mode, State, Status
-from workflowsedu.results.history import NONE, History, Table, code
-
-TONES: list[Fate | Mode | State] = [*Fate, *Mode, State.QUEUED]
-"""What a traveller can be: at rest with a fate, under way in a mode, or not yet taken."""
-
-_STAY = np.dtype(
-    [("who", "i4"), ("place", "i4"), ("tone", "i1"), ("start", "f8"), ("end", "f8"), ("by", "i4")]
-)
+from workflowsedu.results.history import NONE, History
+from workflowsedu.results.people import Items, once_each
+from workflowsedu.results.rows import ExecutionRow, SpanRow
+from workflowsedu.results.table import Ints, Table
 
 
-def stays_of(history: History, spans: Table) -> Iterator[Table]:
-    """A row for each stay of a traveller in one place. They come in parts, to save memory.
+class Stay(NamedTuple):
+    """A traveller in one place. `who` is an item, or minus the id of an execution with none."""
 
-    `who` is an item, or minus the id of an execution that has none. `place` is for `where`, and
-    `tone` is an index of `TONES`. `by` is the execution whose failure left it there, if any:
-    those stays are a part of their own.
-    """
-    stops = _stops(history)
-    homes = _homes(history)
-    yield _moves(history, spans)
-    yield stops
-    yield from _rests(history, homes, stops)
-    yield _ends(history, homes)
+    who: int
+    start: float
+    end: float
 
 
-def before_the_start(history: History) -> Table:
+class Stays(NamedTuple):
+    """The stays at one place that look alike."""
+
+    where: Where
+    look: Fate | Mode | State
+    """At rest with a fate, under way in a mode, or not yet taken."""
+    rows: Table[Stay]
+    stopped_by: str = ""
+    """If a failure left them there: its status, or else how the execution ended."""
+
+
+def stays_of(history: History, spans: Table[SpanRow]) -> list[Stays]:
+    """Everyone's stays, with these spans of the executions."""
+    stops = [*_stops(history)]
+    stopped = [each.rows.where(end=FOREVER)["who"] for each in stops]
+    rests = _rests(history, np.concatenate([np.empty(0, np.intp), *stopped]))
+    return [each for each in (*_moves(history, spans), *stops, *rests) if each.rows]
+
+
+def before_the_start(history: History) -> list[Stays]:
     """A stay without end for each event, before its flow's trigger."""
-    homes, who = _homes(history), np.arange(len(history.items))
-    events = [kind.rows for kind in history.kinds if not kind.is_record]
-    is_event = np.isin(who, np.concatenate(events) if events else [])
-    waiting = TONES.index(State.QUEUED)
-    return _table(is_event, who=who, place=_before(homes), tone=waiting, start=0, end=FOREVER)
+    return [
+        Stays((kind.flow, "before"), State.QUEUED, _table(items["id"], 0, FOREVER))
+        for kind, items in history.items.by("kind")
+        if not kind.place
+    ]
 
 
-def where(history: History, place: int) -> Where:
-    """The card, or the place before or after a flow, that a stay's `place` stands for."""
-    if place >= 0:
-        return history.cards[place][:2]
-    flow, is_end = divmod(-1 - place, 2)
-    return history.flow_name(flow), "end" if is_end else "before"
+def _table(who: Ints, start: Any, end: Any) -> Table[Stay]:
+    """The stays that take any time."""
+    columns = dict(zip(Stay._fields, np.broadcast_arrays(who, start, end), strict=True))
+    return Table(Stay, columns, {})[columns["start"] < columns["end"]]
 
 
-def _before(flow: Any) -> Any:
-    return -1 - 2 * flow
+def _who(executions: Table[ExecutionRow]) -> Ints:
+    return np.where(executions["size"] > 0, executions["item"], -executions["id"])
 
 
-def _end(flow: Any) -> Any:
-    return -2 - 2 * flow
-
-
-def _table(keep: NDArray[np.bool_], **columns: Any) -> Table:
-    """The stays to keep, without those that take no time."""
-    keep = keep & (columns["start"] < columns["end"])
-    table = np.zeros(np.count_nonzero(keep), _STAY)
-    for name, column in columns.items():
-        table[name] = column[keep] if np.ndim(column) else column
-    return table
-
-
-def _who(rows: Table) -> NDArray[np.int32]:
-    return np.where(rows["size"] > 0, rows["item"], -rows["id"])
-
-
-def _moves(history: History, spans: Table) -> Table:
+def _moves(history: History, spans: Table[SpanRow]) -> Iterator[Stays]:
     """While an execution waits for a helper, the helper travels in its place."""
-    rows, row = history.executions, spans["execution"] - 1
-    is_cut_off = np.isnan(rows["ended"])[row] & ~(spans["end"] < history.duration)
-    return _table(
-        spans["state"] != code(State.IN_HELPER),
-        who=_who(rows)[row],
-        place=np.where(spans["card"] == NONE, _before(rows["flow"][row]), spans["card"]),
-        tone=spans["mode"] + len(Fate),
-        start=spans["start"],
-        end=np.where(is_cut_off, FOREVER, spans["end"]),
+    for place, here in spans.without(state=State.IN_HELPER).by("place"):
+        for mode, alike in here.by("mode"):
+            executions = alike.join()
+            is_cut_off = executions.has(status=Status.IN_PROGRESS) & (
+                alike["end"] >= history.duration
+            )
+            ends = np.where(is_cut_off, FOREVER, alike["end"])
+            for flow in [place.flow] if place else dict(executions.most_common("flow")):
+                own = executions.has(flow=flow)
+                rows = _table(_who(executions)[own], alike["start"][own], ends[own])
+                yield Stays((flow, place.position if place else "before"), mode, rows)
+
+
+def _stops(history: History) -> Iterator[Stays]:
+    """Each failure on the card where it began, until its event is tried again."""
+    rows = history.own_executions
+    canceled = rows.where(status=Status.CANCELED).without(ended_on=None)
+    canceled = canceled.without(id=canceled["parent"])
+    groups = [(place, str(Status.CANCELED), own) for place, own in canceled.by("ended_on")]
+    for error, failed in rows.without(error=None).by("error"):
+        groups.append(
+            (error.place, str(error.status or Status.ERROR), failed.where(ended_on=error.place))
+        )
+    retried_at = _next_attempts(history)
+    shown = np.concatenate(
+        [-rows["id"], *(once_each(own)["id"] for _, own in history.items.by("kind"))]
     )
+    for place, status, failed in groups:
+        failed = failed[np.isin(_who(failed), shown)]
+        stays = _table(_who(failed), failed["ended"], retried_at[failed["root"]])
+        yield Stays((place.flow, place.position), Fate.FAILED, stays, status)
 
 
-def _stops(history: History) -> Table:
-    """Each failure on the card where it began, until its event is tried again or made up for."""
-    rows, items = history.executions, history.items
-    is_failure = np.isin(rows["status"], [code(Status.ERROR), code(Status.CANCELED)])
-    failed = rows[is_failure & history.is_own & (rows["ended_on"] != NONE)]
-    helpers = failed[failed["parent"] != NONE]
-    callers = rows[helpers["parent"] - 1]
-    passed_up = (callers["error"] == helpers["error"]) & (callers["ended"] >= helpers["ended"])
-    failed = failed[~np.isin(failed["id"], callers["id"][passed_up])]
-
-    sizes = failed["size"].clip(1)
-    each = np.repeat(failed, sizes)
-    nth = np.arange(len(each)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    who, keep = _who(each) + nth, nth == 0
-    keep[~keep] = items.fate[who[~keep]] == code(Fate.FAILED)
-    end = _next_attempts(rows)[each["root"] - 1] if len(each) else np.zeros(0)
-    repaired = np.isin(who, list(items.repaired))
-    end[repaired] = np.minimum(end[repaired], items.settled[who[repaired]])
-    return _table(
-        keep,
-        who=who,
-        place=each["ended_on"],
-        tone=code(Fate.FAILED),
-        start=each["ended"],
-        end=end,
-        by=each["id"],
-    )
-
-
-def _next_attempts(rows: Table) -> NDArray[np.float64]:
-    """For each execution that a trigger started, when the next one for the same item began."""
-    roots = np.flatnonzero((rows["parent"] == NONE) & (rows["size"] > 0))
-    roots = roots[np.argsort(rows["item"][roots], kind="stable")]
-    again = np.diff(rows["item"][roots]) == 0
-    times = np.full(len(rows), FOREVER)
-    times[roots[:-1][again]] = rows["created"][roots[1:][again]]
+def _next_attempts(history: History) -> Any:
+    """By the id of an execution that a trigger started, when the next for the same item began."""
+    roots = history.executions.where(parent=NONE).without(size=0).sorted("item")
+    is_again = np.diff(roots["item"]) == 0
+    times = np.full(len(history.executions) + 1, FOREVER)
+    times[roots["id"][:-1][is_again]] = roots["created"][1:][is_again]
     return times
 
 
-def _homes(history: History) -> NDArray[np.int32]:
-    """The flow that each item is for. Records that no helper is ever given have none."""
-    rows, homes = history.executions, np.full(len(history.items), NONE, np.int32)
-    names = [flow.name for flow in history.scenario.flows]
-    carriers = np.flatnonzero(rows["size"] > 0)
-    carried = rows["item"][carriers]
-    for kind in history.kinds:
-        if not kind.is_record:
-            homes[kind.rows] = names.index(kind.source)
-        elif (takes := np.isin(carried, kind.rows)).any():
-            homes[kind.rows] = rows["flow"][carriers[takes.argmax()]]
-    return homes
+def _rests(history: History, stopped: Ints) -> Iterator[Stays]:
+    """Each item before it is taken, and once its fate is settled; and each run with no items."""
+    carriers, homes = history.executions.without(size=0), set()
+    taken, left = np.full(len(history.items), FOREVER), np.zeros(len(history.items))
+    np.minimum.at(taken, carriers["item"], carriers["created"])
+    alone = carriers.where(size=1)
+    np.maximum.at(left, alone["item"], np.nan_to_num(alone["ended"], nan=FOREVER))
+    for kind, every in history.items.by("kind"):
+        # Records rest in the helper that takes them. Those that none is ever given are not drawn.
+        if kind.place and not (takers := carriers.where(item=every["id"])):
+            continue
+        homes.add(home := takers.first().flow if kind.place else kind.flow)
+        items = once_each(every)
+        settled = np.maximum(np.nan_to_num(items["first_settled"], nan=FOREVER), left[items["id"]])
+        waits = _table(items["id"], items["happened"], np.minimum(taken[items["id"]], settled))
+        yield Stays((home, "before"), State.QUEUED, waits)
+        yield from _settled(
+            home, items, settled, left[items["id"]] > 0, ~np.isin(items["id"], stopped)
+        )
+    for flow, rows in history.own_executions.where(parent=NONE, size=0, status=Status.SUCCESS).by(
+        "flow"
+    ):
+        if flow not in homes:
+            yield Stays((flow, "end"), Fate.DONE, _table(-rows["id"], rows["ended"], FOREVER))
 
 
-def _rests(history: History, homes: NDArray[np.int32], stops: Table) -> Iterator[Table]:
-    """Each item before it is taken, and once its fate is settled."""
-    rows, items = history.executions, history.items
-    carries, who = rows["size"] > 0, np.arange(len(items))
-    taken, left = np.full(len(items), FOREVER), np.zeros(len(items))
-    np.minimum.at(taken, rows["item"][carries], rows["created"][carries])
-    alone = rows["size"] == 1
-    np.maximum.at(left, rows["item"][alone], np.nan_to_num(rows["ended"][alone], nan=FOREVER))
-    settled = np.maximum(np.nan_to_num(items.settled, nan=FOREVER), left)
-    is_missed = np.isin(items.fate, [code(Fate.NEVER_STARTED), code(Fate.SKIPPED)])
-    is_stopped = np.isin(who, stops["who"][stops["end"] == FOREVER])
-    yield _table(
-        homes != NONE,
-        who=who,
-        place=_before(homes),
-        tone=TONES.index(State.QUEUED),
-        start=items.happened,
-        end=np.minimum(taken, settled),
-    )
-    yield _table(
-        (homes != NONE) & ~is_stopped,
-        who=who,
-        place=np.where(is_missed & (left == 0), _before(homes), _end(homes)),
-        tone=items.fate,
-        start=settled,
-        end=FOREVER,
-    )
-
-
-def _ends(history: History, homes: NDArray[np.int32]) -> Table:
-    """The triggered executions that got through, in the flows that no items are for."""
-    rows = history.own_executions
-    rows = rows[(rows["parent"] == NONE) & (rows["size"] == 0)]
-    return _table(
-        (rows["status"] == code(Status.SUCCESS)) & ~np.isin(rows["flow"], homes),
-        who=-rows["id"],
-        place=_end(rows["flow"]),
-        tone=code(Fate.DONE),
-        start=rows["ended"],
-        end=FOREVER,
-    )
+def _settled(flow: str, items: Items, times: Any, has_run: Any, rests: Any) -> Iterator[Stays]:
+    """Those who were missed stay before the trigger. A later repair is drawn where it is made."""
+    is_missed = items.has(first_fate=[Fate.NEVER_STARTED, Fate.SKIPPED]) & ~has_run
+    for fate, _ in items.most_common("first_fate"):
+        alike = rests & items.has(first_fate=fate)
+        yield Stays(
+            (flow, "before"),
+            fate,
+            _table(items["id"], times, np.where(alike & is_missed, FOREVER, 0)),
+        )
+        yield Stays(
+            (flow, "end"),
+            fate,
+            _table(items["id"], times, np.where(alike & ~is_missed, FOREVER, 0)),
+        )

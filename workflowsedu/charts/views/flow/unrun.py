@@ -15,8 +15,8 @@ from workflowsedu.model.part import Check
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Mode
 from workflowsedu.okta.export import Export
+from workflowsedu.problems.finding import Finding
 from workflowsedu.review.analysis import review_of_cards
-from workflowsedu.review.finding import Finding
 from workflowsedu.words import count, quoted
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _drawn(
         return scene, {}
     findings = review_of_cards(whole).findings if findings is None else findings
     widths: dict[Where, float] = {(flow.name, "trigger"): _TRIGGER_WIDTH for flow in whole.flows}
-    needs = Needs(_LANE, {**(marked or {}), **widths}, guessed=_guessed(whole))
+    needs = Needs(_LANE, {**(marked or {}), **widths})
     strips = draw_flows(scene, outline(whole.flows), needs, findings, _MOST_FLOWS)
     said = ""
     for name, strip in strips.items():
@@ -80,16 +80,6 @@ def _drawn(
             scene.add(name_mode(scene, trigger.x, trigger, strip.flow.trigger.starts))
     scene.summary = said + scene.summary
     return scene, strips
-
-
-def _guessed(whole: Scenario | Export) -> set[Where]:
-    """The cards of an export that rest on our guesses. No condition or length of a list is read."""
-    if isinstance(whole, Scenario) and not whole.guesses:
-        return set()
-    cards = (((flow.name, at), card) for flow in whole.flows for at, card in flow.walk())
-    unread = {at for at, card in cards if card.query or hasattr(card, "condition")}
-    entries = whole.entries if isinstance(whole, Export) else ()
-    return unread | {(entry.flow.name, at) for entry in entries for at, _ in entry.guesses}
 
 
 def chart_of(subject: Drawable, width: int | None, dark: bool) -> "Chart":

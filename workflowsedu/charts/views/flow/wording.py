@@ -14,7 +14,6 @@ from workflowsedu.words import count, duration, number, quoted
 _RELATIONS = {"==": "is", "!=": "is not", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _RUN_MODES = {"each": "Each Record", "list": "List of Records"}
 _STOPS = {"never": "never breaks", "set to true": "sets break to true"}
-_OFTEN_GUESSED = {"condition", "records", "seconds", "at"}
 
 
 def _operand(value: object) -> str:
@@ -57,12 +56,9 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
 """What is said of a field that was given, on whichever card has it."""
 
 
-def settings(card: Card, guessed: bool = False) -> str:
-    """The settings that matter. With `guessed`, those that an export does not hold are left out."""
-    fields = card.shown()
-    if guessed:
-        fields = {name: value for name, value in fields.items() if name not in _OFTEN_GUESSED}
-    return " · ".join(filter(None, _phrases(card, fields)))
+def settings(card: Card) -> str:
+    """The settings that matter, but for those that we have guessed."""
+    return " · ".join(filter(None, _phrases(card, card.shown())))
 
 
 def _phrases(card: Card, fields: dict[str, Any]) -> Iterator[str]:

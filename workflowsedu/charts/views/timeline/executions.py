@@ -14,9 +14,11 @@ from workflowsedu.charts.views.timeline.rows import (
     arrange,
     reasons,
 )
-from workflowsedu.model.terms import Demotion, Fate, Mode, State, Status
-from workflowsedu.results.explain.delays import DEMOTED_BECAUSE
-from workflowsedu.results.history import NONE, History, Table, code
+from workflowsedu.model.terms import Fate, Mode, State, Status
+from workflowsedu.problems.reasons import DEMOTED_BECAUSE
+from workflowsedu.results.history import History
+from workflowsedu.results.rows import SpanRow
+from workflowsedu.results.table import Table
 from workflowsedu.words import duration, listing
 
 _HEIGHT, _LEAST_ROOM, _MOST_BARS = 160, 104, 500
@@ -39,7 +41,7 @@ def draw(plot: Plot, history: History) -> str:
     rows = arrange(history, matter, max(_HEIGHT - plot.height, _LEAST_ROOM))
     plot.row(max(LABELLED - rows[0].height, 0) / 2)  # A thin first row's label needs this too.
     middles = [plot.row(row.height) for row in rows]
-    firsts = history.executions[[row.ids[0] - 1 for row in rows]]
+    firsts = history.executions.with_ids(np.array([row.ids[0] for row in rows]))
     for index in _labelled(rows, middles, firsts["depth"].tolist()):
         plot.label(middles[index], rows[index].label, firsts["created"][index])
     if is_pooled := any(len(row.ids) > 1 for row in rows):
@@ -74,25 +76,27 @@ def _stretches(plot: Plot, history: History, rows: list[Row]) -> Iterator[_Stret
     if len(spans) <= _MOST_BARS and all(len(row.ids) == 1 for row in rows):
         by_card = history.own_spans(by_card=True)
         if len(by_card) <= _MOST_BARS:
-            return _each_card(history, rows, by_card)
+            return _each_card(rows, by_card)
     return _joined(plot, history, rows, spans)
 
 
-def _tones(spans: Table) -> NDArray[np.int8]:
+def _tones(spans: Table[SpanRow]) -> NDArray[np.int8]:
     """For each span, its index in `_TONES`: by mode while it runs, and otherwise by state."""
-    is_running = spans["state"] == code(State.RUNNING)
+    is_running = spans.has(state=State.RUNNING)
     return np.where(is_running, spans["mode"], len(Mode) + spans["state"])
 
 
-def _each_card(history: History, rows: list[Row], spans: Table) -> Iterator[_Stretch]:
+def _each_card(rows: list[Row], spans: Table[SpanRow]) -> Iterator[_Stretch]:
     index_of = {int(row.ids[0]): index for index, row in enumerate(rows)}
-    columns = spans[["execution", "card", "start", "end"]].tolist()
-    for (id_, card, start, end), tone in zip(columns, _tones(spans).tolist(), strict=True):
-        where = f" at {history.card_title(card)}" if card != NONE else ""
-        yield index_of[id_], _TONES[tone], start, end, f"{where} for {duration(end - start)}"
+    for execution, state, mode, place, start, end in spans:
+        where = f" at {place.title}" if place else ""
+        tone = mode if state is State.RUNNING else state
+        yield index_of[execution], tone, start, end, f"{where} for {duration(end - start)}"
 
 
-def _joined(plot: Plot, history: History, rows: list[Row], spans: Table) -> Iterator[_Stretch]:
+def _joined(
+    plot: Plot, history: History, rows: list[Row], spans: Table[SpanRow]
+) -> Iterator[_Stretch]:
     """For each row and tone, when any of its executions was in that state, to about a pixel."""
     columns = 2 ** int(np.log2(plot.width) + 1)
     step, end = plot.horizon / columns, history.duration
@@ -122,15 +126,15 @@ def _edges(busy: NDArray[np.bool_]) -> list[list[int]]:
 
 def _ending(plot: Plot, history: History, row: Row, y: float, *, is_pooled: bool) -> None:
     """Draw one execution's demotion and end, and why it matters."""
-    execution = history.executions[row.ids[0] - 1]
-    if execution["demoted_by"] != NONE:
-        time, why = execution["demoted_at"], list(Demotion)[execution["demoted_by"]]
+    execution = history.execution(row.ids[0])
+    if why := execution.demoted_by:
+        time = execution.demoted_at
         tip = f"{row.label}: demoted at {duration(time)}, because {DEMOTED_BECAUSE[why]}"
         plot.add(Pin(time, y - row.height / 2 + 4, DEMOTED, "ink", 9, tip))
-    status = list(Status)[execution["status"]]
+    status = execution.status
     if status not in _ENDINGS:
         return
-    fate, created, ended = _ENDINGS[status], execution["created"], execution["ended"]
+    fate, created, ended = _ENDINGS[status], execution.created, execution.ended
     tip = f"{row.label}: {status} at {duration(ended)}"
     if fate.is_loss:
         half = row.height / 2
@@ -157,6 +161,6 @@ def _pooled_endings(plot: Plot, history: History, row: Row, y: float) -> None:
     }
     if row.reason in looks:
         column, shape, tone = looks[row.reason]
-        for time, n in plot.clusters(history.executions[column][row.ids - 1]):
+        for time, n in plot.clusters(history.executions.with_ids(row.ids)[column]):
             tip = f"{n:,} {row.reason} at about {duration(time)}"
             plot.add(Pin(time, y, shape, tone, 10, tip))

@@ -11,7 +11,7 @@ from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Stage, text_width
 from workflowsedu.charts.theme import SHAPES
 from workflowsedu.model.terms import Fate, Mode, State
-from workflowsedu.results.fates.items import Floats
+from workflowsedu.results.table import Floats
 from workflowsedu.words import time_unit
 
 BARS: dict[str, tuple[str, float]] = {

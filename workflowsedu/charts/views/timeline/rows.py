@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workflowsedu.charts import cast
 from workflowsedu.model.terms import Mode, Reply, State, Status
-from workflowsedu.results.history import NONE, History, Table, code
+from workflowsedu.results.history import NONE, History
+from workflowsedu.results.rows import ExecutionRow
+from workflowsedu.results.table import Table
 
 Ids = NDArray[np.int32]
 
@@ -38,30 +39,20 @@ class Row(NamedTuple):
     height: float = LABELLED
 
 
-def people(history: History) -> dict[int, str]:
-    """By id, the name of the person of each execution that is about one alone."""
-    names, rows = cast.names(history), history.own_executions
-    if not names:
-        return {}
-    named = rows[(rows["size"] == 1) & np.isin(rows["item"], list(names))]
-    return {id_: names[item] for id_, item in named[["id", "item"]].tolist()}
-
-
 def reasons(history: History) -> dict[str, Ids]:
     """The ids of the executions that matter, under each reason that applies, gravest first."""
     rows, requests = history.own_executions, history.requests
-    ids, started = rows["id"], requests["execution"]
     took = np.nan_to_num(rows["ended"], nan=history.duration) - rows["created"]
     found = {
-        "failed": ids[rows["status"] == code(Status.ERROR)],
-        "canceled": ids[rows["status"] == code(Status.CANCELED)],
-        "sent again": started[(requests["attempt"] > 1) | requests["duplicate"]],
-        "too late": started[requests["outcome"] == code(Reply.TIMEOUT)],
-        "gave a 5xx": started[requests["outcome"] == code(Reply.ERROR)],
+        "failed": rows.where(status=Status.ERROR)["id"],
+        "canceled": rows.where(status=Status.CANCELED)["id"],
+        "sent again": requests.without(attempt=1, duplicate=False)["execution"],
+        "too late": requests.where(outcome=Reply.TIMEOUT)["execution"],
+        "gave a 5xx": requests.where(outcome=Reply.ERROR)["execution"],
         "backed off": history.own_spans(State.BACKING_OFF)["execution"],
-        "demoted": ids[rows["demoted_by"] != NONE],
-        FIRST_THROTTLED: ids[rows["mode"] == code(Mode.THROTTLED)][:1],
-        SLOWEST: ids[[took.argmax()]] if np.ptp(took) > 1e-6 else ids[:0],
+        "demoted": rows.without(demoted_by=None)["id"],
+        FIRST_THROTTLED: rows.where(mode=Mode.THROTTLED)["id"][:1],
+        SLOWEST: rows["id"][[took.argmax()] if np.ptp(took) > 1e-6 else []],
     }
     found = {reason: np.unique(each[each != NONE]) for reason, each in found.items()}
     return {reason: each for reason, each in found.items() if len(each)}
@@ -88,33 +79,34 @@ class _Labels:
     """What to call an execution, or several."""
 
     def __init__(self, history: History) -> None:
-        self._history, self._people = history, people(history)
+        self._history = history
         self._has_flows = bool(np.ptp(history.own_executions["flow"]))
 
     def of(self, ids: Ids) -> str:
         history = self._history
-        flows, first = history.executions["flow"][ids - 1], history.executions[ids[0] - 1]
-        if np.ptp(flows):
+        rows = history.executions.with_ids(ids)
+        if np.ptp(rows["flow"]):
             return f"{len(ids):,} others"
-        flow, (low, high) = history.flow_name(flows[0]), history.numbers[ids[[0, -1]] - 1]
+        first, high = rows.first(), rows["number"][-1]
+        flow, low = first.flow, first.number
         if len(ids) == 1:
-            person = self._people.get(ids[0])
+            person = first.size == 1 and history.names.get(first.item)
             name = f"{person}, {flow}" if person and self._has_flows else person or flow
             text = f"#{low} {name}"
         elif high - low + 1 == len(ids):
             text = f"#{low}\N{EN DASH}{high} {flow if self._has_flows else ''}"
         else:
             text = f"{len(ids):,} \N{MULTIPLICATION SIGN} {flow}"
-        depth = 0 if first["parent"] == NONE else min(max(first["depth"], 1), _DEEPEST_INDENT)
+        depth = 0 if first.parent == NONE else min(max(first.depth, 1), _DEEPEST_INDENT)
         indent = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}" * depth
         return f"{indent} {text}".strip()
 
 
-def _under_their_callers(executions: Table) -> Iterator[int]:
+def _under_their_callers(executions: Table[ExecutionRow]) -> Iterator[int]:
     """Each execution's id, every helper's after that of the execution that started it."""
     helpers = defaultdict(list)
-    for id_, parent in executions[["id", "parent"]].tolist():
-        helpers[parent].append(id_)
+    for each in executions:
+        helpers[each.parent].append(each.id)
     pending = helpers[NONE][::-1]
     while pending:
         yield (id_ := pending.pop())
@@ -143,7 +135,7 @@ def _singled_out(matter: dict[str, Ids], labels: _Labels) -> Iterator[Row]:
                 yield Row(one, labels.of(one), reason)
 
 
-def _pools(executions: Table, most: int) -> Iterator[Ids]:
+def _pools(executions: Table[ExecutionRow], most: int) -> Iterator[Ids]:
     """Every execution, in about `most` pools: by flow, callers first, and then in order."""
     flows, firsts = np.unique(executions["flow"], return_index=True)
     ordered, ids = flows[np.argsort(firsts)], executions["id"]

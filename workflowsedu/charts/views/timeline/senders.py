@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from workflowsedu.charts.views.timeline.plot import Bar, Pin, Plot, Remark, Rule
-from workflowsedu.charts.views.timeline.rows import people
 from workflowsedu.model.terms import Fate, Reply
 from workflowsedu.model.traffic import Calls, InlineHook
-from workflowsedu.results.fates.items import Floats
-from workflowsedu.results.history import NONE, History, code
+from workflowsedu.results.history import NONE, History
+from workflowsedu.results.rows import RequestRow
+from workflowsedu.results.table import Floats
 from workflowsedu.words import count, duration, listing
 
 _MOST_ROWS, _ROW, _POOLED_ROW, _GAP = 3, 20, 15, 5
@@ -36,56 +36,57 @@ def draw(plot: Plot, history: History) -> str:
     requests = history.requests
     if not len(requests):
         return ""
-    outcomes = {reply: requests["outcome"] == code(reply) for reply in Reply}
+    outcomes = {reply: requests.has(outcome=reply) for reply in Reply}
     outcomes = {reply: chosen for reply, chosen in outcomes.items() if chosen.any()}
     firsts = np.flatnonzero(requests["attempt"] == 1)
     if len(firsts) > _MOST_ROWS:
         for reply, chosen in outcomes.items():
             _pooled(plot, np.fmax(requests["ended"], requests["sent"])[chosen], reply)
     else:
-        key = ["traffic", "delivery", "duplicate"]
         for first in requests[firsts]:
-            attempts = requests[requests[key] == first[key]]
-            y = plot.row(_ROW, _name(history, first), first["sent"])
+            attempts = requests.where(
+                traffic=first.traffic, delivery=first.delivery, duplicate=first.duplicate
+            )
+            y = plot.row(_ROW, _name(history, first), first.sent)
             for attempt in attempts:
-                is_last = attempt["attempt"] == len(attempts)
-                _attempt(plot, history, attempt, y, is_last=is_last, is_alone=len(firsts) == 1)
+                _attempt(plot, history, attempt, y, is_alone=len(firsts) == 1)
     plot.row(_GAP)
     totals = (f"{chosen.sum():,} {_LOOKS[reply][1]}" for reply, chosen in outcomes.items())
     return f"Of {count(len(requests), 'attempt')} by senders: {listing(totals)}."
 
 
-def _name(history: History, request: np.void) -> str:
-    source = history.scenario.traffic[request["traffic"]]
+def _name(history: History, request: RequestRow) -> str:
+    source = request.traffic
     if isinstance(source, Calls):
-        return f"Caller {request['delivery']}"
+        return f"Caller {request.delivery}"
     if isinstance(source, InlineHook):
-        person = people(history).get(int(request["execution"]), f"User {request['delivery']}")
+        item = history.items.where(traffic=source, delivery=request.delivery).first()
+        person = history.names.get(item.id, f"User {request.delivery}")
         return f"{person} waits"
-    if request["duplicate"]:
+    if request.duplicate:
         return "Okta repeats itself"
-    return f"Okta: {count(request['events'], 'event')}"
+    return f"Okta: {count(request.events, 'event')}"
 
 
 def _attempt(
-    plot: Plot, history: History, attempt: np.void, y: float, *, is_last: bool, is_alone: bool
+    plot: Plot, history: History, attempt: RequestRow, y: float, *, is_alone: bool
 ) -> None:
     """One attempt. The deadline of a sender that is alone crosses the executions below."""
-    reply = list(Reply)[attempt["outcome"]]
+    reply, is_last = attempt.outcome, attempt.is_last
     fate, text = _LOOKS[reply]
-    sent, deadline = float(attempt["sent"]), float(attempt["deadline"])
-    ended = history.duration if math.isnan(attempt["ended"]) else float(attempt["ended"])
-    if attempt["status"] != NONE:
-        text = f"got {attempt['status']}"
-    tip = f"Attempt {attempt['attempt']} {text} after {duration(ended - sent)}"
-    if attempt["attempt"] > 1:
+    sent, deadline = attempt.sent, attempt.deadline
+    ended = history.duration if math.isnan(attempt.ended) else attempt.ended
+    if attempt.status != NONE:
+        text = f"got {attempt.status}"
+    tip = f"Attempt {attempt.attempt} {text} after {duration(ended - sent)}"
+    if attempt.attempt > 1:
         text = f"retry {text}"
     tone = fate if fate.is_loss else "muted"
     plot.shade(Bar(sent, ended, y - 8, y + 8, tone, tip, alpha=0.2))
     is_long = plot.x(ended - sent) > 20
     plot.add(Pin(ended, y, fate, fate, 11, tip, -10 if is_long else 10))
 
-    has_deadline = attempt["execution"] != NONE and deadline <= plot.horizon
+    has_deadline = attempt.execution != NONE and deadline <= plot.horizon
     has_deadline = has_deadline and (is_last or reply is Reply.TIMEOUT)
     limit = deadline if has_deadline and deadline > ended else None
     after = 6 if is_long else 20

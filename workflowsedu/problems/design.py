@@ -1,0 +1,139 @@
+"""Flows under review, and the searches through their helpers that the kinds of problem share."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from workflowsedu.model.calls import CallGraph
+from workflowsedu.model.cards import Query
+from workflowsedu.model.flow import Flow, Select, reachable_calls
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.platform import Platform
+from workflowsedu.model.positions import Position
+from workflowsedu.model.services import Service
+from workflowsedu.model.terms import Mode
+from workflowsedu.model.triggers import Helper
+
+FoundCards = dict[tuple[str, Position], Visit]
+"""Cards, each under its flow's name and its position."""
+
+
+def is_loop(visit: Visit) -> bool:
+    """Whether the card runs a helper for each item of a list."""
+    return visit.card.helper_gets == "each item"
+
+
+def _can_fail(visit: Visit) -> bool:
+    """Whether the card has an error of its own that nothing in its flow catches."""
+    card = visit.card
+    is_risky_call = card.can_fail and bool(card.kind_of_call)
+    return (is_risky_call or card.is_made_to_fail) and not visit.is_guarded
+
+
+def surest_first(visit: Visit) -> int:
+    """A sort key that puts first a card that is made to fail."""
+    return 0 if visit.card.is_made_to_fail else 1
+
+
+@dataclass(frozen=True)
+class Design:
+    """Flows with names of their own, and what else is known of them."""
+
+    flows: Sequence[Flow]
+    platform: Platform
+    services: Sequence[Service] = ()
+    batched: Collection[str] = ()
+    """The flows of which one execution gets a whole delivery of events."""
+    takes_one: Mapping[str, str] = field(default_factory=dict)
+    """Of an export: the card by which a flow takes one event of its batch."""
+    maybe_batched: Collection[str] = ()
+    """Those of `batched` whose sender we do not know to batch."""
+    inline_hooks: Collection[str] = ()
+    """The flows that serve an inline hook."""
+
+    @cached_property
+    def flows_by_name(self) -> dict[str, Flow]:
+        """Each flow under its name."""
+        return {flow.name: flow for flow in self.flows}
+
+    @cached_property
+    def visits(self) -> list[Visit]:
+        """The cards that can be reached, flow by flow."""
+        return [visit for flow in self.flows for visit in flow.visits]
+
+    @cached_property
+    def calls(self) -> CallGraph:
+        """The calls that an execution can reach."""
+        return reachable_calls(self.flows)
+
+    @cached_property
+    def uncaught_errors(self) -> dict[str, Visit | None]:
+        """For each flow, the card whose error is the likeliest to end it, if any can."""
+
+        def passes_errors_up(visit: Visit) -> bool:
+            return visit.card.fails_with_helper(self.platform) and not visit.is_guarded
+
+        return self.first_below(_can_fail, passes_errors_up, by=surest_first)
+
+    @cached_property
+    def run_in_rounds(self) -> set[str]:
+        """The flows that a Repeat or a recursion runs again and again, as it may to turn pages."""
+        repeats = (visit.card.calls or "" for visit in self.visits if visit.card.counts_rounds)
+        once_a_round = reachable_calls(self.flows, lambda visit: not is_loop(visit))
+        return once_a_round.below([*self.calls.cycles(), *repeats])
+
+    def queries(self, kind: str) -> list[tuple[Visit, Query]]:
+        """The cards that fetch records in this way, each with its query."""
+        return [(v, query) for v in self.visits if (query := v.card.query) and query.kind == kind]
+
+    def starts(self, flow: Flow) -> Mode | None:
+        """The queue that the flow starts in, or None if it takes its caller's."""
+        if isinstance(flow.trigger, Helper):
+            return None
+        return flow.trigger.starts if self.platform.low_latency else Mode.STANDARD
+
+    def all_below(self, select: Select, through: Select) -> dict[str, FoundCards]:
+        """For each flow, the selected cards in it and in the helpers that it reaches `through`."""
+
+        def own(name: str) -> FoundCards:
+            return {(name, v.position): v for v in self.flows_by_name[name].visits if select(v)}
+
+        return reachable_calls(self.flows, through).fold(own, _union)
+
+    def first_below(
+        self, select: Select, through: Select = bool, by: Callable[[Visit], int] = lambda _: 0
+    ) -> dict[str, Visit | None]:
+        """For each flow, the first of those cards, or the first for which `by` is lowest."""
+
+        def first(found: Sequence[Visit | None]) -> Visit | None:
+            return min(filter(None, found), key=by, default=None)
+
+        def own(name: str) -> Visit | None:
+            return first([visit for visit in self.flows_by_name[name].visits if select(visit)])
+
+        return reachable_calls(self.flows, through).fold(own, first)
+
+    @cached_property
+    def _given_a_batch(self) -> set[str]:
+        return reachable_calls(self.flows, lambda v: v.passes_given_list).below(self.batched)
+
+    def walks_batch(self, visit: Visit) -> bool:
+        """Whether the card is a loop over a batch, be it its own flow's or a caller's."""
+        return is_loop(visit) and visit.takes_given_list and visit.flow in self._given_a_batch
+
+    @cached_property
+    def batch_loops(self) -> dict[str, list[Visit]]:
+        """For each flow that gets a batch, the loops that walk it."""
+        loops = self.all_below(self.walks_batch, lambda visit: visit.passes_given_list)
+        return {name: list(loops[name].values()) for name in loops if name in self.batched}
+
+
+def _union(parts: list[FoundCards]) -> FoundCards:
+    """The cards of all parts. If only one has any, it is shared and not copied."""
+    filled = [part for part in parts if part]
+    if len(filled) == 1:
+        return filled[0]
+    union: FoundCards = {}
+    for part in filled:
+        union |= part
+    return union

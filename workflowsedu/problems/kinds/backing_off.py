@@ -1,0 +1,104 @@
+"""Calls come faster than a service takes them, and cards wait to try again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workflowsedu.model.facts import ADVICE
+from workflowsedu.model.flow import reachable_calls
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.services import InFlight
+from workflowsedu.model.terms import Start, State
+from workflowsedu.problems.design import Design, is_loop
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import History
+from workflowsedu.words import capital, count, duration, quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackedOff(Problem):
+    refused: int
+
+    rule, lesson = "high-concurrency", "06-rate-limits"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        for place, spans in history.own_spans(State.BACKING_OFF).by("place"):
+            spans = spans.sorted("start")
+            yield cls.of_executions(
+                history,
+                spans.first_of_each("execution").join(),
+                moment=spans.first().start,
+                place=place,
+                seconds=float(np.bincount(spans["execution"], spans["end"] - spans["start"]).max()),
+                refused=len(history.calls.where(place=place, limited=True)),
+            )
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        yield from cls._high_concurrency(design)
+        yield from cls._unbounded_async(design)
+
+    @classmethod
+    def _high_concurrency(cls, design: Design) -> Iterator[Finding]:
+        """A loop that makes more calls at one time than a service takes, or than Okta advises."""
+        services = {service.name: service for service in design.services}
+        advised: int = ADVICE["loop_concurrency"].value
+
+        def caps(visit: Visit) -> list[int]:
+            service = services.get(visit.card.uses_service or "")
+            limits = service.limits_on(visit.card) if service else ()
+            return [each.calls for each in limits if isinstance(each, InFlight)]
+
+        tightest = design.first_below(caps, by=lambda visit: min(caps(visit)))
+        first_call = design.first_below(lambda visit: visit.card.kind_of_call)
+        for loop in filter(is_loop, design.visits):
+            helper, at_once, bounds = loop.card.calls or "", loop.card.helpers_at_once, []
+            if visit := tightest.get(helper):
+                most, service = min(caps(visit)), quoted(visit.card.uses_service)
+                bounds.append((most, f"{service} takes {most:,}, which other flows share."))
+            if first_call.get(helper) and design.walks_batch(loop):
+                reason = f"For a loop over a batch of events, Okta advises {advised:,} at most."
+                bounds.append((advised, reason))
+            allowed, reason = min(bounds, default=(at_once, ""))
+            if at_once > allowed:
+                consequence = f"Up to {at_once:,} helpers make their calls at one time. {reason}"
+                fix = f"Lower the concurrency to {allowed:,} or less, and retry after a 429."
+                yield cls.finding(loop, "warning", consequence, fix)
+
+    @classmethod
+    def _unbounded_async(cls, design: Design) -> Iterator[Finding]:
+        """Call Flow Async inside a loop, which then no longer paces the calls to a service."""
+        loops = (visit.card.calls or "" for visit in design.visits if is_loop(visit))
+        looped = reachable_calls(design.flows, lambda visit: visit.waits_for_helper).below(loops)
+        limited = {service.name for service in design.services if service.limits}
+        calls = design.first_below(lambda visit: visit.card.uses_service in limited)
+        for visit in design.visits:
+            is_async = visit.flow in looped and visit.card.starts_helper is Start.ASYNC
+            if is_async and not visit.is_in_handler and (call := calls.get(visit.card.calls or "")):
+                yield cls.finding(
+                    visit,
+                    "note",
+                    "The loop does not wait for this helper, so its concurrency sets no bound. "
+                    f"Calls to {quoted(call.card.uses_service)} come as fast as there are workers.",
+                    "If calls are refused, use Call Flow here, or set Retry on the helper's cards.",
+                    rule="unbounded-async",
+                )
+
+    @property
+    def consequence(self) -> str:
+        assert self.place
+        return f"{quoted(self.place.title)} waited for up to {duration(self.seconds)} to try again"
+
+    @property
+    def cause(self) -> str:
+        service = self.place and self.place.card.uses_service
+        return (
+            f"{service} refused {count(self.refused, 'call')}" if self.refused else "a call failed"
+        )
+
+    @property
+    def callout(self) -> str:
+        return capital(f"{self.cause}, and the retries waited for up to {duration(self.seconds)}")

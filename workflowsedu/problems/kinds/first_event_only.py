@@ -1,0 +1,82 @@
+"""A flow gets a whole batch, which no loop or bulk call takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Self
+
+from workflowsedu.model import cards
+from workflowsedu.model.flow import list_takers
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding, Severity
+from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.repair import MoveIntoLoop, Repair, work_of
+from workflowsedu.results.fates.outcome import Why
+from workflowsedu.results.history import History
+
+
+class FirstEventOnly(Problem):
+    rule, lesson, causes = "first-event-only", "04-batches", (Why.NO_LOOP,)
+
+    def with_evidence(self, history: History) -> Self:
+        return replace(self, place=None, error=None)
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        takers, effects = list_takers(design.flows), design.first_below(lambda v: v.card.effect)
+        for flow in design.flows:
+            if flow.name not in design.batched or flow.name in takers:
+                continue
+            loop = "the list of events to For Each - Ignore Errors, and do the work in its helper."
+            fix = f"Pass {loop}"
+            if flow.trigger.has_caller:  # Or the loop outlasts Okta's patience.
+                fix = f"Make the API Connector's Close card the first card. Then pass {loop}"
+            severity: Severity = "error"
+            consequence = (
+                f"Okta sends up to {design.platform.events_per_delivery:,} events in one "
+                "delivery, and the flow handles one of them. The rest are skipped, and the "
+                "execution shows green."
+            )
+            if flow.name in design.maybe_batched:
+                severity, consequence = (
+                    "warning",
+                    (
+                        "The flow reads the first item of a list, and has no loop. If the sender "
+                        "ever puts several in one call, which the file does not say, the rest "
+                        "are skipped."
+                    ),
+                )
+            visit = effects[flow.name] or next(iter(flow.visits), None)
+            if visit and flow.name not in design.takes_one:
+                yield cls.finding(visit, severity, consequence, fix, flow=flow.name)
+            else:
+                card = design.takes_one.get(flow.name, flow.trigger.title)
+                yield Finding(
+                    cls.rule, severity, flow.name, card, consequence, fix, lesson=cls.lesson
+                )
+
+    def was_foreseen_by(self, finding: Finding) -> bool:
+        return finding.rule == self.rule
+
+    @property
+    def cause(self) -> str:
+        return "no loop walked the batch, so the flow handled only its first"
+
+    @property
+    def callout(self) -> str:
+        return f"With no loop, the cards saw only the first event, and not {self.who.briefly}"
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        if work := work_of(self.scenario.flows_by_name[self.flow]):
+            yield (LoopInPlaceOfOne(*work),)
+
+
+class LoopInPlaceOfOne(MoveIntoLoop):
+    def step(self, scenario: Scenario) -> str:
+        if not isinstance(self.first.card, cards.Function):
+            return super().step(scenario)
+        return (
+            f"{super().step(scenario)} Leave behind any card that reads the list of events out of "
+            "the request. Delete the one that picks a single event, and wire the helper's input in "
+            "its place."
+        )

@@ -1,0 +1,62 @@
+"""Executions stand in line, as every worker of their queue is busy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from workflowsedu.model.terms import Demotion, Mode, State
+from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.reasons import DEMOTED_BECAUSE
+from workflowsedu.results.history import History
+from workflowsedu.words import count, duration, quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class InLine(Problem):
+    queue: Mode
+    demoted_by: Demotion | None
+    """What had sent the one that waited longest to this queue, if anything."""
+
+    lesson = "01-queues"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        spans = history.own_spans(State.QUEUED)
+        is_fast = spans.has(mode=Mode.LOW_LATENCY)
+        for queue, own in (Mode.LOW_LATENCY, spans[is_fast]), (Mode.STANDARD, spans[~is_fast]):
+            if not own:
+                continue
+            waits = np.bincount(own["execution"], own["end"] - own["start"])
+            own = own[np.argsort(-waits[own["execution"]].round(6), kind="stable")]
+            touched = own.first_of_each("execution").join()
+            longest = touched.first()
+            is_demoted = queue is Mode.STANDARD and longest.demoted_by
+            yield cls.of_executions(
+                history,
+                touched,
+                moment=own.first().start,
+                place=longest.demoted_on if is_demoted else None,
+                seconds=float(waits.max()),
+                queue=queue,
+                demoted_by=longest.demoted_by if is_demoted else None,
+            )
+
+    @property
+    def consequence(self) -> str:
+        how_long = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
+        return f"{count(self.who.n, 'execution')} stood in the {self.queue} queue for {how_long}"
+
+    @property
+    def cause(self) -> str:
+        if not self.demoted_by:
+            return "every worker was busy"
+        who = "it" if self.who.n == 1 else "the slowest"
+        return f"{who} had been demoted, because {DEMOTED_BECAUSE[self.demoted_by]}"
+
+    @property
+    def callout(self) -> str:
+        who = self.who.name or "this execution"
+        if self.place:
+            return f"{quoted(self.place.title)} sent {who} to the back of the standard queue"
+        return f"Every worker is busy, so {who} stands in line for {duration(self.seconds)}"

@@ -1,0 +1,64 @@
+"""Something outside the flow stops its work: an outage, a cancel or the org's quota."""
+
+from collections.abc import Iterator
+
+from workflowsedu.model.terms import Start
+from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.results.history import Failure, History, What
+from workflowsedu.words import count, quoted
+
+
+class Disconnected(Problem):
+    rule, lesson, causes = "card-fails", "05-delivery", (Failure.DISCONNECTED,)
+
+    @property
+    def cause(self) -> str:
+        return f"{super().cause}, whose connection was broken"
+
+    @property
+    def callout(self) -> str:
+        return f"The connection is broken, and Okta will not try {self.who.briefly} again"
+
+
+class Canceled(Problem):
+    lesson, causes = "07-streaming", (What.CANCELED, What.CANCELED_FIRST)
+
+    @property
+    def cause(self) -> str:
+        return "the execution was canceled"
+
+    @property
+    def callout(self) -> str:
+        return f"Cancel ended the execution and its helpers, with {self.who.briefly} left"
+
+
+class QuotaSpent(Problem):
+    lesson, causes = "05-delivery", (What.OVER_QUOTA,)
+
+
+class SwitchedOff(Problem):
+    lesson, causes = "05-delivery", (What.FLOW_OFF,)
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        """The starts that have no event or call with a fate."""
+        with_fates = {kind.flow for kind, _ in history.items.by("kind") if not kind.place}
+        for flow, refused in history.refused_starts.by("flow"):
+            if flow not in with_fates:
+                ran = len(history.own_executions.where(flow=flow, start=Start.TRIGGER))
+                who, moment = Who(len(refused), len(refused) + ran, "start"), refused.first().time
+                yield cls(
+                    scenario=history.scenario,
+                    harm=Harm.UNANSWERED,
+                    who=who,
+                    flow=flow,
+                    moment=moment,
+                )
+
+    @property
+    def consequence(self) -> str:
+        return f"{quoted(self.flow)} missed {count(self.who.n, 'start')}"
+
+    @property
+    def cause(self) -> str:
+        return "the flow was switched off"

@@ -1,0 +1,36 @@
+"""A flow is switched off, and the executions under way go on starting helpers."""
+
+from collections.abc import Iterator
+
+from workflowsedu.model.traffic import Deactivate
+from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import NONE, History
+from workflowsedu.words import count, quoted
+
+
+class KeptGoing(Problem):
+    lesson = "07-streaming"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        for off in (each for each in history.scenario.traffic if isinstance(each, Deactivate)):
+            helpers = history.own_executions.without(parent=NONE)
+            roots = helpers.join("root")
+            is_old = roots.has(flow=off.flow) & (roots["created"] <= off.at)
+            if later := helpers[is_old & (helpers["ended"] > off.at)]:
+                moment = later.first(by="ended").ended
+                yield cls.of_executions(
+                    history, later, flow=off.flow, moment=moment, seconds=off.at
+                )
+
+    @property
+    def consequence(self) -> str:
+        return f"{count(self.who.n, 'helper')} ran after {quoted(self.flow)} was switched off"
+
+    @property
+    def cause(self) -> str:
+        return "that does not stop what is under way"
+
+    @property
+    def callout(self) -> str:
+        return "The flow is off, but what is under way goes on to its last record"

@@ -1,0 +1,107 @@
+"""Executions read a row at the same time, and write over each other's updates."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from workflowsedu.model import cards
+from workflowsedu.model.flow import Flow
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.values import Value
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.problems.repair import Repair, fewer_at_once
+from workflowsedu.problems.timing import crowds
+from workflowsedu.results.history import History
+from workflowsedu.results.totals import Flaw, Reading, lost_writes, stale_writes, totals
+from workflowsedu.words import count, number, quoted, was_or_were
+
+
+@dataclass(frozen=True, kw_only=True)
+class LostUpdate(Problem):
+    table: str
+    ending: Reading | None
+    """What the row ends with, if it holds a total."""
+
+    rule, lesson = "read-then-write", "12-races"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        lost = lost_writes(history)
+        endings = {t.name: t.log[-1] for t in totals(history) if t.flaw is Flaw.UPDATES_LOST}
+        for table, n in Counter(write.table for write in lost).items():
+            writes = [write for write in history.writes if write.table == table]
+            first = next(w for w in [*stale_writes(history), *lost] if w.table == table)
+            yield cls(
+                scenario=history.scenario,
+                harm=Harm.WRONG,
+                who=Who(n, len(writes), "update", name=history.names.get(first.item, "")),
+                flow=first.place.flow,
+                moment=first.time,
+                place=first.place,
+                execution=first.execution,
+                table=table,
+                ending=endings.get(table),
+            )
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        pairs = [pair for flow in design.flows for pair in _written_back(flow)]
+        crowd_of = crowds(design) if pairs else {}
+        for visit, key in pairs:
+            is_shared = not isinstance(key, Value) or key.name in ("root", "caller")
+            may_be_shared = "key" in visit.card.guessed or key == Value("subject")
+            crowd = crowd_of.get(visit.flow)
+            if crowd and crowd.at_once > 1 and (is_shared or may_be_shared):
+                yield cls.finding(
+                    visit,
+                    "warning" if is_shared else "note",
+                    "This writes back what an earlier card read, and nothing locks the row between "
+                    "them. Two executions that have the same row at one time lose an update.",
+                    "Add a row for each item and count the rows.",
+                    flow=crowd.started,
+                )
+
+    @property
+    def consequence(self) -> str:
+        lost = (
+            f"{count(self.who.n, 'update')} to table {quoted(self.table)} "
+            f"{was_or_were(self.who.n)} lost"
+        )
+        if not self.ending:
+            return lost
+        return (
+            f"{lost}, so it ends at {number(self.ending.value)}, not {number(self.ending.expected)}"
+        )
+
+    @property
+    def cause(self) -> str:
+        return "executions read a row at the same time, and wrote over each other"
+
+    @property
+    def callout(self) -> str:
+        return (
+            f"{self.who.name or 'This execution'} read the row before another wrote it, so an "
+            "update is lost"
+        )
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        return fewer_at_once(self.scenario, self.flow)
+
+    @property
+    def obstacle(self) -> str:
+        return (
+            "Nothing locks a row between two cards, and separate executions overlap. Add a row for "
+            "each item, and count the rows."
+        )
+
+
+def _written_back(flow: Flow) -> Iterator[tuple[Visit, object]]:
+    read = set()
+    for visit in flow.visits:
+        card = visit.card
+        if isinstance(card, cards.ReadRow):
+            read.add((card.table, card.key, Value(card.into)))
+        elif isinstance(card, cards.WriteRow) and (card.table, card.key, card.value) in read:
+            yield visit, card.key

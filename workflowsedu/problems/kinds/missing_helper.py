@@ -1,0 +1,25 @@
+"""An export names a helper, and does not hold it."""
+
+from collections.abc import Iterator
+
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.words import quoted
+
+
+class MissingHelper(Problem):
+    rule = "helper-not-exported"
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        missing = {v.flow for v in design.visits if "stub_seconds" in v.card.guessed.values()}
+        for visit in design.visits:
+            for name in (name for name in visit.card.flows_named if name in missing):
+                yield cls.finding(
+                    visit,
+                    "note",
+                    f"We could not look inside the helper {quoted(name)}, as it is not in the "
+                    "file. Nothing that we say covers its cards.",
+                    "Export the folder that holds both flows.",
+                )

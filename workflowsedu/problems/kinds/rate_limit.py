@@ -1,0 +1,125 @@
+"""A service's limit refuses a call, and the card does not get through on a retry."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.positions import Place
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.services import FixedWindow, InFlight, Limit, Service, TokenBucket
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.repair import Edit, Repair, fewer_at_once, named, with_fields
+from workflowsedu.problems.timing import Timing, crowds
+from workflowsedu.results.history import Failure
+from workflowsedu.words import duration, listing, quoted, was_or_were
+
+RETRIES, SOONEST_RETRY, LATEST_RETRY = (3, 10), 60, 300
+"""Okta's dialog is known to offer up to 5 retries, from 1 to 5 minutes apart."""
+
+_LARGEST_ORDINARY_BURST = 1000
+_IF_FASTER = "If calls are faster than we assume, they meet the limit again."
+
+
+class Refused(Problem):
+    rule, lesson, causes = "no-retry", "06-rate-limits", (Failure.REFUSED,)
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        """For each started flow and service, the card that can pass the tightest limit."""
+        services = {s.name: s for s in design.services if s.limits and not s.waits_for_reset}
+        if not services:
+            return
+        crowd_of, timing = crowds(design), Timing(design)
+        tightest: dict[tuple[str, Service], tuple[Limit, Visit]] = {}
+        for visit in (v for v in design.visits if v.flow in crowd_of and not v.is_in_handler):
+            card, (at_once, flow, looped) = visit.card, crowd_of[visit.flow]
+            service = services.get(card.uses_service or "")
+            if not service or (card.given().get("retries") and service.refuses_with == 429):
+                continue
+            for limit in service.limits_on(card):
+                if _can_pass(limit, at_once, timing.until_answer(looped)):
+                    known = tightest.get((flow, service), (limit, visit))
+                    tightest[flow, service] = min(
+                        known, (limit, visit), key=lambda each: each[0].calls
+                    )
+        for (flow, service), (limit, visit) in tightest.items():
+            fix = (
+                "In the card's Error Handling, set Retry. If Error alone would only hide the loss."
+            )
+            if service.refuses_with != 429:
+                fix = (
+                    f"No card retries after a {service.refuses_with}, so make fewer calls at once."
+                )
+            allows = f"{quoted(service.name)} allows {limit}"
+            consequence = f"{allows}. A call past that fails, and is not tried again."
+            yield cls.finding(visit, "note", consequence, fix, flow=flow)
+
+    @property
+    def service(self) -> Service:
+        """The service that refused."""
+        assert self.place
+        return self.scenario.services_by_name[self.place.card.uses_service or ""]
+
+    @property
+    def callout(self) -> str:
+        lost = (
+            f"{self.who.briefly} {was_or_were(self.who.n)} missed"
+            if self.outcomes
+            else "a call failed"
+        )
+        return f"{self.service.name} had no room left, so {lost}"
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        assert self.place
+        service = self.service
+        refused = dict.fromkeys(
+            p.place for p in alike if p.place and p.place.card.uses_service == service.name
+        )
+        windows = [limit.seconds for limit in service.limits if isinstance(limit, FixedWindow)]
+        gaps = sorted({SOONEST_RETRY, min(max([SOONEST_RETRY, *windows]), LATEST_RETRY)})
+        for gap, n in product(gaps, RETRIES) if service.refuses_with == 429 else ():
+            if raised := [at for at in refused if at.card.given().get("retries", 0) < n]:
+                yield tuple(SetRetry(place, n, gap) for place in raised)
+        is_timed = not all(
+            isinstance(each, InFlight) for each in service.limits_on(self.place.card)
+        )
+        yield from fewer_at_once(self.scenario, self.place.flow, _IF_FASTER if is_timed else "")
+
+    @property
+    def obstacle(self) -> str:
+        assert self.place
+        service = self.service
+        allows = (
+            f"{quoted(service.name)} allows {listing(map(str, service.limits_on(self.place.card)))}"
+        )
+        if service.refuses_with == 429:
+            return f"{allows}, and retries do not get through it."
+        return f"{allows}, and refuses with {service.refuses_with}, after which no card retries."
+
+
+def _can_pass(limit: Limit, at_once: float, seconds_each: float) -> bool:
+    """Whether so many callers, each taking that long between calls, can pass the limit."""
+    rate = at_once / seconds_each if seconds_each else math.inf
+    if limit.calls > _LARGEST_ORDINARY_BURST:
+        return False
+    if isinstance(limit, FixedWindow):
+        return rate * limit.seconds > limit.calls
+    return rate > limit.per_second if isinstance(limit, TokenBucket) else at_once > limit.calls
+
+
+@dataclass(frozen=True)
+class SetRetry(Edit):
+    card: Place
+    times: int
+    seconds: float
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        return with_fields(scenario, self.card, retries=self.times, retry_after=self.seconds)
+
+    def step(self, scenario: Scenario) -> str:
+        retry = f"set Retry to {self.times} times, after {duration(self.seconds)}"
+        return f"In the Error Handling of {named(scenario, self.card)}, {retry}."

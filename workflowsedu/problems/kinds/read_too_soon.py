@@ -1,0 +1,83 @@
+"""A card reads what a service, or another job, has not made visible yet."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from workflowsedu.model import cards, edits
+from workflowsedu.model.positions import Place
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.repair import Edit, Repair, named, started_above
+from workflowsedu.results.fates.outcome import Why
+from workflowsedu.results.history import Failure, History
+from workflowsedu.words import count, duration, was_or_were
+
+
+class ReadTooSoon(Problem):
+    """A service shows a write only after a lag."""
+
+    rule, lesson, causes = "read-too-soon", "12-races", (Failure.TOO_SOON,)
+
+    def with_evidence(self, history: History) -> Self:
+        service = self.place and self.place.card.uses_service
+        return replace(self, seconds=self.scenario.services_by_name[service or ""].write_lag)
+
+    @property
+    def cause(self) -> str:
+        return (
+            f"{super().cause}, which shows a new user only {duration(self.seconds)} after the write"
+        )
+
+    @property
+    def callout(self) -> str:
+        return f"The app did not show {self.who.name or 'the user'} yet, so the read got 404"
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        assert self.place
+        yield (WaitBefore(self.place, math.floor(self.seconds) + 1),)
+
+
+class RowReadEarly(Problem):
+    """Another job writes the row later."""
+
+    rule, lesson, causes = "row-read-early", "12-races", (Why.READ_EARLY,)
+
+    def with_evidence(self, history: History) -> Self:
+        place = self.outcomes[0][0].lacking[0]
+        reads = [read for read in history.reads if read.place == place]
+        written = max(write.time for write in history.writes if write.table == reads[0].table)
+        return replace(
+            self, place=place, seconds=written - history.execution(reads[0].root).created
+        )
+
+    @property
+    def cause(self) -> str:
+        n = self.who.n
+        return (
+            f"{count(n, 'row')} {was_or_were(n)} read before "
+            f"{'it was' if n == 1 else 'they were'} written"
+        )
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        """One wait, before the whole job."""
+        for flow in started_above(self.scenario, self.flow)[:1]:
+            yield (WaitBefore(flow.visits[0].place, math.floor(self.seconds) + 1),)
+
+
+@dataclass(frozen=True)
+class WaitBefore(Edit):
+    card: Place
+    seconds: int
+    side_effect = (
+        "A wait ends low-latency mode, and holds only while the delay is no longer than today's."
+    )
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        return edits.insert(
+            scenario, edits.address_of(scenario, self.card), cards.WaitFor(self.seconds)
+        )
+
+    def step(self, scenario: Scenario) -> str:
+        return f"Put a Wait For of {duration(self.seconds)} before {named(scenario, self.card)}."

@@ -1,0 +1,63 @@
+"""A flow uses so much that Okta slows its later executions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workflowsedu.model import cards
+from workflowsedu.model.terms import Mode
+from workflowsedu.problems.design import Design, is_loop
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import Happening, History
+from workflowsedu.words import count, number, quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Throttled(Problem):
+    resource: str
+
+    rule, lesson = "fan-out", "09-helpers"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        for note in history.notes(Happening.THROTTLED):
+            if slowed := history.own_executions.where(mode=Mode.THROTTLED, flow=note.flow):
+                yield cls.of_executions(
+                    history, slowed, moment=slowed.first().created, resource=note.detail
+                )
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        """A loop inside a loop. Of a deeper nest, only the outermost loop is reported."""
+        # A loop over a batch only stands in for Each Record mode, and Repeat usually turns pages.
+        loops = [
+            v
+            for v in design.visits
+            if is_loop(v) and not (design.walks_batch(v) or v.card.counts_rounds)
+        ]
+        graph, first_loop = design.calls, design.first_below(is_loop)
+        nested = graph.below(visit.card.calls or "" for visit in loops) - set(graph.cycles())
+        for visit in loops:
+            if visit.flow not in nested and (inner := first_loop.get(visit.card.calls or "")):
+                are_streams = all(isinstance(each.card, cards.Stream) for each in (visit, inner))
+                yield cls.finding(
+                    visit,
+                    "warning" if are_streams else "note",
+                    f"Each item starts another loop, {quoted(inner.card.title)} in "
+                    f"{quoted(inner.flow)}. Executions multiply, and Okta may throttle the flow.",
+                    "Filter before the outer loop. If the inner list is the same for each item, "
+                    "fetch it once, outside.",
+                )
+
+    @property
+    def consequence(self) -> str:
+        slowdown = number(self.scenario.platform.throttle_slowdown)
+        return f"{count(self.who.n, 'execution')} ran throttled, and took {slowdown} times as long"
+
+    @property
+    def cause(self) -> str:
+        return f"{quoted(self.flow)} passed Okta's threshold on {self.resource}"
+
+    @property
+    def callout(self) -> str:
+        return f"{self.cause}, so it runs slowly from now on"

@@ -1,0 +1,85 @@
+"""An Action causes the event that leads back to that Action."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from workflowsedu.model import cards, edits
+from workflowsedu.model.flow import event_loops
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.values import A_FLOW, CHANGED_BY, Compare
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding, Severity
+from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.problems.repair import Edit, Repair
+from workflowsedu.results.history import Happening, History
+from workflowsedu.words import capital, how_often, quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriggersItself(Problem):
+    spent_quota: bool
+
+    rule, lesson = "triggers-itself", "12-races"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        for note in history.notes(Happening.TRIGGERED_ITSELF):
+            yield cls(
+                scenario=history.scenario,
+                harm=Harm.ENDLESS,
+                who=Who(note.count + 1, note.count + 1, "event"),
+                flow=note.flow,
+                moment=note.time,
+                place=note.detail,
+                spent_quota=bool(history.notes(Happening.QUOTA_SPENT)),
+            )
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        certain = event_loops(design.flows, certain=True)
+        for visit in event_loops(design.flows):
+            severity: Severity = "note"
+            ending = "Unless a condition on the way stops it, that goes on without end."
+            if visit in certain:
+                severity = "warning" if "triggers" in visit.card.guessed else "error"
+                ending = "Nothing ends that but the daily quota, which all event flows share."
+            if "triggers" in visit.card.guessed:
+                ending += " We assume that every such change causes an event."
+            flow = quoted(visit.card.triggers_flow)
+            consequence = (
+                f"This causes the event that starts {flow}, which leads back here. {ending}"
+            )
+            yield cls.finding(visit, severity, consequence, f"Start the flow with {_CHECK}")
+
+    @property
+    def consequence(self) -> str:
+        end = ", until the daily quota was spent" if self.spent_quota else ""
+        return f"{quoted(self.flow)} triggered itself {how_often(self.who.n)}{end}"
+
+    @property
+    def cause(self) -> str:
+        return f"each {quoted(self.place and self.place.title)} caused another event"
+
+    @property
+    def callout(self) -> str:
+        return capital(f"{self.cause}, so the flow starts itself again and again")
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        if self.place and self.place.card.triggers_flow:
+            yield (IgnoreOwnChanges(self.place.card.triggers_flow),)
+
+
+_CHECK = "a Continue If: the event's actor is not the flows' own account."
+
+
+@dataclass(frozen=True)
+class IgnoreOwnChanges(Edit):
+    flow: str
+    side_effect = "The flow then passes over every change that is made through that account."
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        check = cards.ContinueIf(Compare(CHANGED_BY, "!=", A_FLOW))
+        return edits.insert(scenario, edits.card_address(scenario, self.flow, (0,)), check)
+
+    def step(self, scenario: Scenario) -> str:
+        return f"Start {quoted(self.flow)} with {_CHECK}"

@@ -1,0 +1,78 @@
+"""Each event of a batch must sit out a wait before the next gets its turn."""
+
+from collections.abc import Iterator
+
+from workflowsedu.model.terms import Demotion, Start, State
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import History
+from workflowsedu.words import count, duration, quoted
+
+
+class WaitBlocksBatch(Problem):
+    rule, lesson = "wait-blocks-batch", "04-batches"
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator[Problem]:
+        waits = history.own_spans(State.WAITING)
+        in_turn = [flow.name for flow in history.scenario.flows if flow.trigger.runs_each_record]
+        for flow, roots in waits.join().join("root").where(flow=in_turn, size=1).by("flow"):
+            turns = history.own_executions.where(flow=flow, start=Start.TRIGGER, size=1)
+            items = history.items[turns["item"]]
+            late, waiters = {}, set(roots["id"].tolist())
+            batches: dict[object, tuple[float, bool]] = {}
+            for turn, batch in zip(turns, items.values("delivery"), strict=True):
+                began, is_behind = batches.pop(
+                    (batch, turn.item, turn.created), (turn.created, False)
+                )
+                if is_behind and turn.created > began:
+                    late[turn.id] = turn.created - began
+                batches[batch, turn.item + 1, turn.ended] = began, is_behind or turn.id in waiters
+            if late:
+                first = waits[waits.join().join("root").has(flow=flow)].first(by="start")
+                touched = turns.where(id=[*late])
+                yield cls.of_executions(
+                    history,
+                    touched,
+                    moment=first.start,
+                    place=first.place,
+                    seconds=max(late.values()),
+                )
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        waits = design.all_below(
+            lambda v: v.card.demotes is Demotion.WAIT, lambda v: v.waits_for_helper
+        )
+        for flow in design.flows:
+            in_turn = {
+                loop.calls: f"{quoted(loop.title)} takes events {loop.helpers_at_once:,} at a time"
+                for loop in (visit.card for visit in design.batch_loops.get(flow.name, ()))
+                if loop.calls and loop.helpers_at_once < design.platform.events_per_delivery
+            }
+            if flow.trigger.runs_each_record:
+                in_turn = {flow.name: "In Each Record mode, events run in turn"}
+            for name, reason in in_turn.items():
+                for visit in waits.get(name, {}).values():
+                    yield cls.finding(
+                        visit,
+                        "warning",
+                        f"{reason}, so every later event of the batch waits behind this card.",
+                        "Move the wait and what follows it to a helper, and start that with Call "
+                        "Flow Async.",
+                        flow=flow.name,
+                    )
+
+    @property
+    def consequence(self) -> str:
+        by = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
+        return f"{count(self.who.n, 'event')} started {by} late"
+
+    @property
+    def cause(self) -> str:
+        return "a batch waits behind each event's wait"
+
+    @property
+    def callout(self) -> str:
+        return f"One event waits, and {self.who.briefly} must wait behind it"

@@ -1,0 +1,77 @@
+"""A flow is still at work when its sender gives up, and sends the same again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from workflowsedu.model import cards, edits
+from workflowsedu.model.positions import at, put
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import Demotion, Reply
+from workflowsedu.model.traffic import InlineHook
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.repair import Edit, Repair, started_above
+from workflowsedu.problems.timing import Timing
+from workflowsedu.results.fates.outcome import Why
+from workflowsedu.results.history import History
+from workflowsedu.words import duration, quoted
+
+
+class WorkBeforeAnswer(Problem):
+    rule, lesson, causes = "work-before-answer", "03-timeouts", (Why.RESENT_LATE,)
+
+    def with_evidence(self, history: History) -> Self:
+        started = [flow.name for flow in started_above(self.scenario, self.flow)]
+        late = history.requests.where(outcome=Reply.TIMEOUT, is_last=False)
+        first = late.where(traffic=lambda entry: getattr(entry, "flow", "") in started).first()
+        return replace(self, seconds=first.timeout, execution=first.execution)
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        platform = design.platform
+        hooked = [f.name for f in design.flows if f.name in design.batched and f.trigger.has_caller]
+        if not (hooked and platform.event_hook_retries):
+            return
+        timing = Timing(design, full := platform.events_per_delivery)
+        harmful = design.first_below(lambda v: v.card.effect and v.card.effect.harms_if_repeated)
+        for flow in hooked:
+            seconds = timing.until_answer(flow, full)
+            if seconds > platform.event_hook_timeout and harmful[flow]:
+                yield cls.finding(
+                    timing.slowest(flow),
+                    "warning",
+                    f"A batch of {full:,} events takes about {duration(seconds)}, by the card "
+                    f"times that we assume. Okta waits {duration(platform.event_hook_timeout)} "
+                    "for the answer and then sends the batch again, so its work is done twice.",
+                    "Make the API Connector's Close card the first card.",
+                )
+
+    def was_foreseen_by(self, finding: Finding) -> bool:
+        return finding.rule == self.rule
+
+    @property
+    def cause(self) -> str:
+        return f"Okta got no answer within {duration(self.seconds)}, and called again"
+
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+        inline = [each.flow for each in self.scenario.traffic if isinstance(each, InlineHook)]
+        for flow in started_above(self.scenario, self.flow):
+            # An inline hook needs its commands in the answer.
+            if flow.trigger.has_caller and flow.name not in inline:
+                yield (CloseFirst(flow.name),)
+
+
+@dataclass(frozen=True)
+class CloseFirst(Edit):
+    flow: str
+    side_effect = "The work runs in the standard queue, and Okta does not resend after an error."
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        address = edits.card_address(scenario, self.flow, ())
+        others = [card for card in at(scenario, address) if card.demotes is not Demotion.CLOSE]
+        return put(scenario, address, [cards.Close(), *others])
+
+    def step(self, scenario: Scenario) -> str:
+        return f"Make the API Connector's Close card the first card of {quoted(self.flow)}."

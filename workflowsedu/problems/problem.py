@@ -1,0 +1,189 @@
+"""A problem: what went wrong in a run, where, for whom and when. Each kind is a subclass."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import Any, ClassVar, NamedTuple, Self
+
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.positions import Place
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import Fate
+from workflowsedu.problems import reasons
+from workflowsedu.problems.design import Design
+from workflowsedu.problems.finding import Finding, Severity
+from workflowsedu.problems.repair import Repair
+from workflowsedu.results.fates.outcome import Cause, Outcome
+from workflowsedu.results.history import NONE, Error, History
+from workflowsedu.results.losses import Loss
+from workflowsedu.results.rows import ExecutionRow
+from workflowsedu.results.table import Table
+from workflowsedu.words import capital, count, how_often, quoted, share, was_or_were
+
+
+class Harm(IntEnum):
+    """What a problem costs, the gravest first."""
+
+    ENDLESS = auto()
+    UNSERVED = auto()
+    """A person who waited went without what the flow was to give."""
+    MISSED = auto()
+    WRONG = auto()
+    """A total, a row or a user's state is not what it should be."""
+    TWICE = auto()
+    FAILED = auto()
+    """Work failed that was for no event or record."""
+    UNANSWERED = auto()
+    """A caller gave up, or a start was refused."""
+    ERROR = auto()
+    """An error cost nobody any work."""
+    DELAY = auto()
+
+    @property
+    def loses_work(self) -> bool:
+        """Whether work is lost, wrong or repeated."""
+        return self <= Harm.FAILED
+
+
+class Who(NamedTuple):
+    """`n` out of `total` people or things. `name` is that of the first, if it has one."""
+
+    n: int
+    total: int
+    noun: str
+    label: str = ""
+    name: str = ""
+
+    def __str__(self) -> str:
+        return share(self.n, self.total, self.noun) + self.label
+
+    @property
+    def briefly(self) -> str:
+        """Such as "Ana", "Ana and 6 more" or "7 records"."""
+        if not self.name:
+            return count(self.n, self.noun)
+        return self.name if self.n == 1 else f"{self.name} and {self.n - 1:,} more"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """Something that went wrong in a run. A subclass overrides what it has to say."""
+
+    scenario: Scenario = field(repr=False, compare=False)
+    harm: Harm
+    who: Who
+    flow: str
+    """The flow that was harmed."""
+    moment: float
+    """The second at which it became certain."""
+    place: Place | None = None
+    """The card where it arose, if not at the trigger."""
+    error: Error | None = None
+    was_caught: bool = False
+    """Of an error that no item's outcome names: whether If Error hid it."""
+    seconds: float = 0
+    """How long, or how late, where that is the point."""
+    outcomes: Sequence[tuple[Outcome, int]] = field(default=(), repr=False)
+    """If it harmed events or records: what became of how many, the commonest first."""
+    item: int = NONE
+    execution: int = NONE
+    """The ids of the first item and the first execution that it touched, for a picture."""
+
+    rule: ClassVar[str] = "loses-work"
+    """The name of its findings."""
+    lesson: ClassVar[str] = "10-your-own-flow"
+    causes: ClassVar[tuple[Cause, ...]] = ()
+    """The causes of the losses and errors that are of this kind."""
+    is_at_fixed_size: ClassVar[bool] = False
+    """Whether it begins at a size of the load that no seed moves."""
+
+    # How it shows in a run
+
+    @classmethod
+    def claims(cls, loss: Loss, scenario: Scenario) -> bool:
+        """Whether the loss is of this kind. The first kind that claims a loss gets it."""
+        return loss.cause in cls.causes
+
+    def with_evidence(self, history: History) -> Self:
+        """The problem that was made of claimed losses or errors, with what only this kind knows."""
+        return self
+
+    @classmethod
+    def detect(cls, history: History) -> Iterator["Problem"]:
+        """The problems of this kind that show in no item's fate and in no error."""
+        return iter(())
+
+    @classmethod
+    def of_executions(cls, history: History, touched: Table[ExecutionRow], **fields: Any) -> Self:
+        """A problem for these executions. The first stands for them in a picture."""
+        first = touched.first()
+        name = history.names.get(first.item, "") if first.size == 1 else ""
+        who = Who(len(touched), len(history.own_executions), "execution", name=name)
+        known: dict[str, Any] = {
+            "harm": Harm.DELAY,
+            "who": who,
+            "flow": first.flow,
+            "execution": first.id,
+        }
+        return cls(scenario=history.scenario, **known | fields)
+
+    # How it is foreseen
+
+    @classmethod
+    def foresee(cls, design: Design) -> Iterator[Finding]:
+        """What the cards alone tell of this kind."""
+        return iter(())
+
+    @classmethod
+    def finding(
+        cls, at: Visit, severity: Severity, consequence: str, fix: str, **fields: Any
+    ) -> Finding:
+        """A finding at a card. With `flow=`, it is on a flow of which the card's is a helper."""
+        known = {"rule": cls.rule, "flow": at.flow, "lesson": cls.lesson} | fields
+        return Finding.at(at.place, severity=severity, consequence=consequence, fix=fix, **known)
+
+    def was_foreseen_by(self, finding: Finding) -> bool:
+        """Whether a finding on the same started flow is about this very problem."""
+        return finding.rule == self.rule and finding.is_at(self.place)
+
+    # Its words
+
+    @property
+    def consequence(self) -> str:
+        """What it cost, as the start of a sentence. `account` has that of a problem with items."""
+        if self.was_caught:
+            return f"{self.who} went without what they were to read"
+        return f"{quoted(self.flow)} failed {how_often(self.who.n)}"
+
+    @property
+    def cause(self) -> str:
+        """Words that complete "That was because"."""
+        platform = self.scenario.platform
+        if self.outcomes:
+            return reasons.of_losses(platform, self.outcomes)
+        hidden = ", and If Error hid that" if self.was_caught else ""
+        return reasons.of_error(platform, self.error) + hidden if self.error else ""
+
+    @property
+    def callout(self) -> str:
+        """One short sentence for a picture."""
+        if not self.outcomes:
+            return capital(f"{self.consequence}: {self.cause}")
+        outcome = self.outcomes[0][0]
+        cause = reasons.of_error(self.scenario.platform, self.error) if self.error else self.cause
+        if outcome.fate is Fate.DONE_TWICE and outcome.repeated:
+            return capital(
+                f"{cause}, so {quoted(outcome.repeated.title)} ran twice for {self.who.briefly}"
+            )
+        return capital(f"{cause}, so {self.who.briefly} {was_or_were(self.who.n)} missed")
+
+    # Its repairs
+
+    def repairs(self, alike: Sequence["Problem"]) -> Iterator[Repair]:
+        """The edits that may cure it. `alike` is all of the run's problems of this kind."""
+        return iter(())
+
+    @property
+    def obstacle(self) -> str:
+        """Why no edit cures it, if this kind can tell."""
+        return ""

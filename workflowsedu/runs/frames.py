@@ -1,0 +1,142 @@
+"""A run's tables as pandas DataFrames. Nothing else in a run needs pandas."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workflowsedu.model.terms import Reply
+from workflowsedu.model.traffic import HOOK_KINDS, InlineHook
+from workflowsedu.problems import reasons
+from workflowsedu.results.history import NONE, History
+from workflowsedu.results.table import Table
+
+try:
+    import pandas as pd
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "Tables need pandas, which a browser-only site lacks. Run the course on Binder or on "
+        "your own machine."
+    ) from error
+
+_TITLE = attrgetter("title")
+
+
+def from_rows(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """A table of these rows."""
+    return pd.DataFrame(rows)
+
+
+def _words(table: Table[Any], column: str, word: Callable[[Any], str | None] = str) -> Any:
+    """A column of terms as text. `NONE` picks the last entry, which is missing."""
+    return _vocabulary(*map(word, table.terms[column])).take(table[column].astype(np.intp))
+
+
+@lru_cache(maxsize=32)
+def _vocabulary(*words: str | None) -> Any:
+    return pd.array([*words, None], dtype="str")
+
+
+def _optional(ids: NDArray[Any], none: int = NONE) -> Any:
+    return pd.arrays.IntegerArray(ids.astype(np.int64), ids == none)
+
+
+def _frame(table: Table[Any], names: str, **special: Any) -> pd.DataFrame:
+    """The columns with these names: those that are `special`, and the others from the table."""
+    columns = {}
+    for name in names.split():
+        if name in special:
+            columns[name] = special[name]
+        elif name == "card":
+            columns[name] = _words(table, "place", _TITLE)
+        else:
+            columns[name] = _words(table, name) if name in table.terms else table[name]
+    return pd.DataFrame(columns)
+
+
+def executions(history: History) -> pd.DataFrame:
+    """One row for each execution."""
+    rows = history.executions
+    caller, is_helper = _words(rows, "flow"), rows["parent"] != NONE
+    caller[is_helper], caller[~is_helper] = _words(rows[is_helper].join("parent"), "flow"), None
+    return _frame(
+        rows,
+        "id flow parent root caller called depth created started ended mode final_mode "
+        "demoted_by demoted_at status error",
+        parent=_optional(rows["parent"]),
+        caller=caller,
+        called=_words(rows, "start"),
+        error=_words(rows, "error", partial(reasons.of_error, history.platform)),
+    )
+
+
+def items(history: History) -> pd.DataFrame:
+    """One row for each event or record."""
+    rows = history.items
+    return _frame(
+        rows,
+        "kind flow number subject delivery happened settled fate reason card",
+        kind=_words(rows, "kind", lambda kind: "record" if kind.place else "event"),
+        flow=_words(rows, "kind", attrgetter("flow")),
+        subject=_optional(rows["subject"], none=0),
+        delivery=_optional(rows["delivery"], none=0),
+        reason=_words(rows, "outcome", partial(reasons.of_outcome, history.platform)),
+        card=_words(rows, "kind", lambda kind: kind.place and kind.place.title),
+    )
+
+
+def requests(history: History) -> pd.DataFrame:
+    """One row for each attempt by a hook or a caller."""
+    rows = history.requests
+    end_user = pd.array([None] * len(rows), dtype="str")
+    for hook in (each for each in history.scenario.traffic if isinstance(each, InlineHook)):
+        is_last = rows.has(traffic=hook, is_last=True)
+        end_user[is_last & rows.has(outcome=Reply.SUCCESS)] = "the hook's changes are applied"
+        is_unserved = rows.has(delivery=history.unserved(hook)["delivery"])
+        end_user[is_last & is_unserved] = HOOK_KINDS[hook.kind].on_failure
+    return _frame(
+        rows,
+        "sender flow delivery attempt duplicate events execution sent ended outcome status "
+        "end_user",
+        sender=_words(rows, "traffic", lambda entry: type(entry).__name__),
+        flow=_words(rows, "traffic", lambda entry: getattr(entry, "flow", "")),
+        execution=_optional(rows["execution"]),
+        status=_optional(rows["status"]),
+        end_user=end_user,
+    )
+
+
+def calls(history: History) -> pd.DataFrame:
+    """One row for each call to a service."""
+    service = _words(history.calls, "service", attrgetter("name"))
+    return _frame(
+        history.calls, "service time ended status limited execution card", service=service
+    )
+
+
+def spans(history: History) -> pd.DataFrame:
+    """One row for each stretch of an execution in one state, on one card."""
+    return _frame(history.card_spans, "execution state mode card start end")
+
+
+def pages(history: History) -> pd.DataFrame:
+    """One row for each page of records that a card fetched."""
+    return _frame(history.pages, "card execution time offset rows")
+
+
+def values(history: History) -> pd.DataFrame:
+    """One row for each value that a card set."""
+    rows = [change[:4] for change in history.values]
+    return pd.DataFrame(rows, columns=["time", "execution", "name", "value"])
+
+
+def subjects(history: History) -> pd.DataFrame:
+    """One row for each user that an event gave a state."""
+    rows = [
+        (user, true, written, true == written)
+        for user, (true, written) in history.user_states.items()
+    ]
+    return pd.DataFrame(rows, columns=["subject", "state", "downstream", "right"])
