@@ -86,7 +86,7 @@ def test_the_arrow_keys_go_through_the_people(visit, exported):
 
 def test_next_event_stops_at_each_moment_that_matters_and_starts_again(visit, tmp_path):
     page, run = visit.page, labs()["delivery-retries"].run()
-    stops = [text for _, text, matters in captions(run.history) if matters]
+    stops = [text for _, text, matters in captions(run) if matters]
     assert len(stops) > 2
     page.goto(wf.export(run, tmp_path / "a.html", views=["fates"]).as_uri())
     chart = page.locator(".wfe-chart")

@@ -91,7 +91,7 @@ def test_totals_count_up_and_the_losses_are_the_largest_text():
 def test_a_user_who_is_in_an_event_and_in_a_record_is_drawn_once():
     said = texts(delivery.lab.run(repair="Reconciling sweep").chart("fates"))
     assert said.count("Fay") == 1
-    assert {"20 events", "20 done", "8 failed at first", "20 records", "8 done"} <= set(said)
+    assert {"20 users", "20 done", "8 failed at first"} <= set(said)
 
 
 def test_a_large_run_has_cells_and_exact_totals():

@@ -6,6 +6,7 @@ import workflowsedu as wf
 from tests.builders import at_once, calls, counts, endpoint, job, loop, rows, simulate
 
 OKTA, SLACK, GRAPH = map(wf.Service.preset, ("Okta", "Slack", "Microsoft Graph"))
+SLACK = SLACK.but(retries_itself=False)
 
 
 @pytest.mark.parametrize(

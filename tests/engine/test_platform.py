@@ -40,6 +40,8 @@ WAITING = [
     calls(flow="Fast", at=1),
     wf.Service("Okta", wf.FixedWindow(1), waits_for_reset=True),
 ]
+POLLED = [wf.Flow("Main", wf.Polling(), [WORK]), wf.NewItems("Main", wf.Burst(1))]
+RETRIED = [*job(wf.Lookup(service="Jira", fails_on={1: 504})), wf.Service.preset("Jira")]
 THROTTLING = {"throttle_cpu_seconds": 3}
 
 # A scenario, the platform that it starts from, and for each field another value.
@@ -55,6 +57,11 @@ CHANGES = [
         "recursion_depth": 1,
     }),
     (HEAVY, THROTTLING, {"throttle_slowdown": 2, "throttle_seconds": 1}),
+    ([*HEAVY, *job(WORK, name="Job", at=30)], THROTTLING, {"throttles_org": True}),
+    (POLLED, {}, {"polling_low_latency": True}),
+    (RETRIED, {}, {
+        "connector_retries": 1, "connector_retry_soonest": 1, "connector_retry_spread": 1,
+    }),
     (HEAVY, THROTTLING | {"throttle_window": 5}, {"throttle_window": 15}),
     (HEAVY, {"table_seconds": 1}, {"card_spread": 1}),
     (HOOKED, {}, {
@@ -66,10 +73,10 @@ CHANGES = [
     (WAITING, {}, {"okta_limit_demotes": False, "endless_reset_waits": False}),
     (INLINE, {}, {"inline_hook_timeout": 1, "inline_hook_retries": 2, "token_hook_retries": 1}),
     (CALLED, {}, {"caller_timeout": 1, "async_caller_timeout": 1, "calls_per_second": 1}),
-    (RECORDS, {"paginate_rounds": 3}, {
+    (RECORDS, {"paginate_rounds": 3, "stream_helpers": 1}, {
         "retry_after": 1, "search_records": 1, "stream_records": 1, "stream_record_seconds": 1,
         "stream_page_size": 1, "stream_stops_on_error": True, "record_megabytes": 50,
-        "paginate_rounds": 2, "paginate_cap_fails": True,
+        "paginate_rounds": 2, "stream_helpers": 2, "paginate_cap_fails": True,
     }),
 ]  # fmt: skip
 CASES = {
@@ -132,17 +139,21 @@ def limits_on(service, kind_of_call):
     return [str(limit) for limit in wf.Service.preset(service).limits if limit.counts(kind_of_call)]
 
 
-def test_okta_has_the_connectors_reported_limits_and_a_lower_one_for_reading_a_user():
-    shared = ["6,000 calls per 60 s", "30 calls at a time"]
-    assert limits_on("Okta", "write") == limits_on("Okta", "read") == shared
+def test_okta_counts_reading_a_user_apart_from_other_calls_in_flight():
+    a_minute, others = "6,000 calls per 60 s", "30 calls at a time (not “read user” calls)"
+    assert limits_on("Okta", "write") == limits_on("Okta", "read") == [a_minute, others]
     reading = "15 calls at a time (“read user” calls only)"
-    assert limits_on("Okta", "read user") == [*shared, reading]
-    assert wf.Service.preset("Okta").fact().standing == "reported"
+    assert limits_on("Okta", "read user") == [a_minute, reading]
+    assert wf.Service.preset("Okta").fact().standing == "documented"
 
 
-@pytest.mark.parametrize("kind", ["read", "read user", "write"])
-def test_slack_allows_each_method_at_least_50_calls_a_minute(kind):
-    assert limits_on("Slack", kind) == [f"50 calls per 60 s (“{kind}” calls only, for each method)"]
+@pytest.mark.parametrize(
+    ("kind", "n"), [("read", 50), ("write", 50), ("read user", 100), ("channels", 20)]
+)
+def test_slack_allows_each_method_the_calls_of_its_tier(kind, n):
+    assert limits_on("Slack", kind) == [
+        f"{n} calls per 60 s (“{kind}” calls only, for each method)"
+    ]
     assert "floor" in wf.Service.preset("Slack").fact().meaning
 
 

@@ -30,9 +30,7 @@ def echo(*first, until=59.5, platform=IDEAL):
 def two_jobs():
     user, has_row = wf.Value("subject"), wf.ContinueIf(wf.Compare("row", "==", True))
     flows = [
-        wf.Flow(
-            "Add", wf.Scheduled(), [wf.Stream(None, "A", name="A", records=1000, subjects=True)]
-        ),
+        wf.Flow("Add", wf.Scheduled(), [wf.Search(records=1000, subjects=True), wf.ForEach("A")]),
         wf.Flow("A", wf.Helper(), [wf.CreateRow("T", user, seconds=10)]),
         wf.Flow(
             "Tell", wf.Scheduled(), [wf.Stream(None, "B", name="B", records=1000, subjects=True)]
@@ -131,7 +129,7 @@ def test_an_item_that_shows_late_is_late_or_with_a_poll_by_time_missed():
         (created_then_read(), "Wait For of 2 s before “Read”"),
         (paging(), "always read the first page"),
         (echo(), "Continue If"),
-        (two_jobs(), "before “Stream”"),
+        (two_jobs(), "before “B”"),
         (polling(290, 30, look_back=0), "30 s before the last"),
     ],
 )

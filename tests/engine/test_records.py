@@ -47,7 +47,7 @@ def test_a_table_row_accumulates_unless_helpers_race(concurrency, total):
 
 
 def test_deactivating_refuses_only_new_starts():
-    off = wf.Deactivate("Main", at=50), wf.Deactivate("Helper", at=50)
+    off = wf.Deactivate("Main", at=5), wf.Deactivate("Helper", at=5)
     run = simulate(*job(stream(100)), helper(wf.Action(seconds=1)), *off, calls(at=60))
     assert (run.fates(), len(of(run, "Main"))) == ({"done": 100}, 1)
 
@@ -55,9 +55,10 @@ def test_deactivating_refuses_only_new_starts():
 @pytest.mark.parametrize("flow", ["Main", "Helper"])
 @pytest.mark.parametrize(("n", "done"), [(100, 50), (500, 250)])
 def test_cancel_ends_the_stream(flow, n, done):
-    run = simulate(*job(stream(n)), helper(wf.Action(seconds=1)), wf.Cancel(flow, at=done + 0.5))
+    cancel = wf.Cancel(flow, at=done / 10 + 0.5)
+    run = simulate(*job(stream(n)), helper(wf.Action(seconds=1)), cancel)
     assert run.fates() == {"done": done, "never started": n - done}
-    assert counts(run.executions.status) == {"success": done, "canceled": 2}
+    assert counts(run.executions.status) == {"success": done, "canceled": 1 + 10}
 
 
 @pytest.mark.parametrize(

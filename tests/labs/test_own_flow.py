@@ -11,6 +11,8 @@ from workflowsedu.charts.files import images
 from workflowsedu.labs import own_flow
 from workflowsedu.labs.playground import Playground
 
+pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+
 
 @pytest.fixture
 def lab():

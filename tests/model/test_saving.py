@@ -21,7 +21,7 @@ def path(tmp_path):
 
 def test_a_file_holds_only_what_was_given(path):
     saved = json.loads(path.read_bytes())
-    assert (saved["format"], saved["version"]) == ("workflowsedu scenario", 2)
+    assert (saved["format"], saved["version"]) == ("workflowsedu scenario", 3)
     assert saved["platform"] == {"type": "Platform", "ideal": True}
     assert saved["flows"][0]["cards"] == [
         {"type": "Action", "name": "Löschen", "service": "Slack", "fails_on": {"4": 500}}
@@ -81,3 +81,12 @@ def test_a_file_that_is_not_a_scenario_is_refused(path, content):
 def test_every_part_can_be_copied_and_pickled():
     for part in OFFBOARD.parts():
         assert part == copy.deepcopy(part) == pickle.loads(pickle.dumps(part)) == part.but()
+
+
+@pytest.mark.parametrize(("version", "concurrency"), [(1, 1), (2, 1), (3, None)])
+def test_a_stream_in_an_earlier_file_still_takes_one_record_at_a_time(path, version, concurrency):
+    stream = wf.Stream(None, "Helper", state={"type": "Stream"})
+    scenario(each_event(wf.IfError([stream]))).save(path)
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"version": version}))
+    [loaded] = wf.Scenario.load(path).flows[0].cards[0].cards
+    assert loaded == stream.but(concurrency=concurrency)

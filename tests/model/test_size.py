@@ -12,8 +12,8 @@ ALWAYS = wf.ContinueIf(wf.Chance(1))
 
 def nested_streams(users, groups, *cards):
     return (
-        *job(wf.Stream(None, "Helper", records=users)),
-        helper(wf.Stream(None, "Group", records=groups)),
+        *job(wf.Stream(None, "Helper", records=users, concurrency=1)),
+        helper(wf.Stream(None, "Group", records=groups, concurrency=1)),
         helper(*cards, name="Group"),
     )
 

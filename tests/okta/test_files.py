@@ -18,6 +18,8 @@ from workflowsedu.cli import main
 from workflowsedu.model import saving
 from workflowsedu.review.checking import StatedLoad
 
+pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+
 TEXTS = samples.contents()
 TEXT = TEXTS["contractor-audit.folder"]
 each_sample = pytest.mark.parametrize("name", TEXTS)

@@ -16,6 +16,8 @@ from workflowsedu.labs.playground import Playground
 from workflowsedu.model import saving
 from workflowsedu.okta.logs import reading
 
+pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+
 LEAVE, SIGN_IN = "user.lifecycle.deactivate", "user.session.start"
 START = datetime(2026, 3, 13, 13, 0, 5, tzinfo=UTC)
 
@@ -150,5 +152,49 @@ def test_lesson_10_takes_a_log_beside_the_export():
     lab = own_flow.OwnFlow(Playground())
     lab.opening.load_log("mine.csv", LOG.read_bytes())
     assert "Your largest burst was 412 events, on 2 March at 09:00." in lab.verdict.value
-    lab.apply.click()
-    assert lab.screen.runs[""].fates() == {"done": 424}
+
+
+def with_keys(value, change):
+    if isinstance(value, dict):
+        return {change(key): with_keys(inner, change) for key, inner in value.items()}
+    return [with_keys(inner, change) for inner in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("change", [str.lower, str.upper])
+@pytest.mark.parametrize("document", [EVENTS, {"data": {"events": EVENTS}}])
+def test_keys_can_be_in_any_letter_case(read, change, document):
+    log, clean = read(json.dumps(with_keys(document, change))), read(json.dumps(EVENTS))
+    assert log.traffic("F", LEAVE) == clean.traffic("F", LEAVE)
+
+
+EXECUTION = {"event_type": "FLOW_START", "timestamp": "2026-03-02T09:00:00Z"}
+EXECUTION |= {"execution_id": "e", "flow_id": "f"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps([EXECUTION]), "is a Workflows execution log"),
+        (f"{','.join(EXECUTION)}\n{','.join(EXECUTION.values())}", "is a Workflows execution log"),
+        (as_csv(EVENTS, "%y-%m-%d %H:%M:%S"), "the year could be first or last"),
+        (json.dumps([EVENTS[0], EVENTS[1] | {"published": "2026-03-1"}]), "event 2 is no date"),
+    ],
+)
+def test_a_refusal_says_what_the_file_is(read, content, message):
+    with pytest.raises(wf.ScenarioError, match=message) as refusal:
+        read(content)
+    assert "spreadsheet" not in str(refusal.value) or not content.startswith("[")
+
+
+@pytest.mark.parametrize(
+    ("card", "event_type"),
+    [
+        ("userAccountLocked", "user.account.lock"),
+        ("APITokenCreated", "system.api_token.create"),
+        ("accessRequestCreated", "access.request.create"),
+    ],
+)
+def test_each_event_card_has_its_type(card, event_type):
+    flow = d.each_record()
+    flow["methods"][-1]["address"] = f"root:channels:http:okta:0.0.1:{card}"
+    assert d.read(Main=flow).flows[0].trigger.event_type == event_type

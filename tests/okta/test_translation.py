@@ -118,7 +118,7 @@ def test_run_another_flow_starts_it_and_still_fails():
         ("@okta:readUser", "read user"),
         ("@okta:readGroup", "read"),
         ("@okta:updateUser", "write"),
-        ("@slack:readUser2", "read"),
+        ("@slack:readUser2", "read user"),
         ("@slack:sendMessageToChannel2", "post"),
         ("@slack:sendDirectMessage2", "write"),
     ],
@@ -284,7 +284,7 @@ def test_a_list_can_be_set_by_its_card():
     export = d.read(Main=d.schedule(d.stream("H")), H=inner, Leaf=d.body(d.start(), act()))
     result = run(export, users=5, lists={"Each app": 2}, connector_seconds=2)
     assert [sum(each.values()) for each in result.fates_by_kind().values()] == [5, 10]
-    assert result.explain().endswith("are those of “List Group Members”; how long each card takes.")
+    assert "that the records are those of “List Group Members”" in result.scenario.guesses
     with pytest.raises(wf.ScenarioError, match="Did you mean 'Each app'"):
         export.scenario(lists={"Each App": 2})
 

@@ -18,7 +18,7 @@ from tests.builders import (
 
 SLOW = wf.Action("Suspend", seconds=5)
 CALL = wf.Action("Update", "API")
-STREAM = job(wf.Stream(None, "Helper", records=10, state={"count": 0}))
+STREAM = job(wf.Stream(None, "Helper", records=10, state={"count": 0}, concurrency=1))
 
 
 def told(*parts, **settings):

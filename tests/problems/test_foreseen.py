@@ -257,7 +257,7 @@ def test_a_card_that_always_demotes_does_so_in_the_run(scenario):
 
     places = {(finding.helper or finding.flow, finding.position) for finding in said}
     for row in executions.where(demoted_by=[Demotion.WAIT, Demotion.STREAM, Demotion.CLOSE]):
-        flow, position, card = row.demoted_on
+        place = row.demoted_on
         # A caller that is demoted with its helper is on a card that demotes nothing itself.
-        if card.demotes:
-            assert (flow, position) in places
+        if place.card.demotes:
+            assert (place.flow, place.position) in places

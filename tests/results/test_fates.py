@@ -39,7 +39,8 @@ def test_a_caught_error_keeps_an_item_from_the_rest_of_the_block(simulate, n, be
 @pytest.mark.parametrize("n", [4, 10])
 @pytest.mark.parametrize("is_streamed", [True, False])
 def test_a_retry_meets_the_same_records(simulate, n, is_streamed):
-    card = wf.Stream(None, "Helper", records=n) if is_streamed else wf.ForEach("Helper", records=n)
+    in_turn = wf.Stream(None, "Helper", records=n, concurrency=1)
+    card = in_turn if is_streamed else wf.ForEach("Helper", records=n)
     run = simulate(endpoint(card), helper(SUSPEND.but(seconds=1)), events())
     assert (len(run.calls), run.fates("record")) == (2 * n, {"done twice": n})
 

@@ -20,7 +20,7 @@ def found(run):
 
 
 def streamed(*cards, start=0):
-    stream = wf.Stream(None, "Helper", records=4, state={"n": start})
+    stream = wf.Stream(None, "Helper", records=4, state={"n": start}, concurrency=1)
     return simulate(*job(stream), helper(*cards))
 
 

@@ -10,6 +10,8 @@ from tests.okta import designer as d
 from tests.okta.samples import FOLDER, PRIVATE
 from workflowsedu.cli import main
 
+pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+
 
 def check(*arguments):
     return CliRunner().invoke(main, ["check", *map(str, arguments)])

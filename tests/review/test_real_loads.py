@@ -13,6 +13,8 @@ from workflowsedu.review.checking import StatedLoad, check_export
 from workflowsedu.review.sizing import sizing_of
 from workflowsedu.review.trial import trial
 
+pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+
 if not os.environ.get("OKTA_EXPORTS"):
     pytest.skip("OKTA_EXPORTS names no folder of real exports.", allow_module_level=True)
 

@@ -17,6 +17,7 @@ from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.trace import Happening
 from workflowsedu.engine.triggers import each_record, is_refused, receive
 from workflowsedu.engine.world import World
+from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import Calls, NewItems
 from workflowsedu.model.triggers import ApiEndpoint, Polling
 
@@ -66,24 +67,33 @@ def call(world: World, plan: Plan, index: int, calls: Calls, gate: Gate) -> None
     """Call an API Endpoint through its gate, or start any other trigger."""
     times, trigger = world.moments(index, calls.arrivals), plan.flow.trigger
     noun = "call" if trigger.has_caller else "start"
-    items = one_by_one(world, calls.flow, index, times, noun) if calls.with_fates else NO_ITEMS
+    items = one_by_one(world, calls.flow, index, times, noun) if calls.carries_items else NO_ITEMS
     if isinstance(trigger, Polling):
         times = [_next_poll(trigger, time) for time in times]
-    if not isinstance(trigger, ApiEndpoint):
+    is_endpoint = isinstance(trigger, ApiEndpoint)
+    if not (is_endpoint or (trigger.has_caller and calls.retries)):
         return start_at(world, plan, times, items)
 
     dropped = world.fact("caller_timeout" if calls.waits == "sync" else "async_caller_timeout")
     timeout = microseconds(min(calls.timeout or dropped, dropped))
 
-    def send(number: int) -> None:
-        request, item = Request(world, Attempt(index, number), timeout), items[number - 1 : number]
-        if gate.refuses():
+    def send(number: int, attempt: int = 1) -> None:
+        request = Request(world, Attempt(index, number, attempt), timeout)
+        item = items[number - 1 : number]
+        if attempt <= calls.retries:
+            world.env.process(retry(request, number, attempt + 1))
+        if is_endpoint and gate.refuses():
             world.fact("calls_per_second")
             world.items.record(item, world.env.now, What.TOO_MANY_CALLS)
             request.answer(HTTPStatus.TOO_MANY_REQUESTS)
         else:
             request.start_clock()
             receive(world, plan, request, item, number)
+
+    def retry(request: Request, number: int, attempt: int) -> Process[None]:
+        if (yield request) is not Reply.SUCCESS:
+            yield LateTimeout(world.env, microseconds(calls.retry_after), ARRIVAL)
+            send(number, attempt)
 
     return at_each(world.env, times, send)
 
@@ -96,6 +106,7 @@ def poll(world: World, plan: Plan, index: int, new: NewItems) -> None:
     """At each poll, take the items that have shown up since the last one, in turn."""
     trigger, happened = plan.flow.trigger, world.moments(index, new.arrivals)
     assert isinstance(trigger, Polling)
+    world.fact("polling_low_latency")
     items = one_by_one(world, new.flow, index, happened, "item")
     found_at = [_next_poll(trigger, time + microseconds(new.shows_after)) for time in happened]
     polls = list(dict.fromkeys(found_at))

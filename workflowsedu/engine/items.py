@@ -158,7 +158,7 @@ class ItemLog:
             self.rows.packed += self.rows.pack(items.start, n, code, now)
             self.size += n
 
-    def hand_over(self, batch: range, now: float, flow: str, card: int = NONE) -> None:
+    def hand_over(self, batch: Sequence[int], now: float, flow: str, card: int = NONE) -> None:
         """Record that a flow was handed a batch or a page."""
         self.record(batch[:1], now, What.CAME_FIRST, 0, card, flow)
         self.record(batch[1:], now, What.CAME_IN_LIST, 0, card, flow)

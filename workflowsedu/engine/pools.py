@@ -16,7 +16,12 @@ class Pool:
     """
 
     def __init__(
-        self, env: Environment, workers: float, extra: int, lag: float, on_added: Callable[[], None]
+        self,
+        env: Environment,
+        workers: float,
+        extra: int = 0,
+        lag: float = 0,
+        on_added: Callable[[], None] = lambda: None,
     ) -> None:
         self._env, self._free = env, workers
         self._line: OrderedDict[Callable[[], object], None] = OrderedDict()

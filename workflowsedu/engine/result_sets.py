@@ -19,7 +19,7 @@ class ResultSet:
     rest: tuple[float, What, Error | None] = (0, What.CUT_OFF, None)
     """When and why the fetching last stopped, with any error."""
     is_resumed: bool = False
-    """Whether a run has gone on where another stopped, or saved its offset for the next."""
+    """Whether a run has gone on where another stopped, or left its place for the next."""
     is_read_to_its_end: bool = False
     seen: set[int] | None = None
     """Of a result that shrinks, the records that have been on some page."""
@@ -33,9 +33,11 @@ class ResultSets:
         self.kept: dict[Hashable, ResultSet] = {}
         self.unfinished: dict[ResultSet, None] = {}
 
-    def note_fetched(self, results: ResultSet, offset: int, page: range) -> None:
-        """Count a page as fetched."""
-        if offset <= results.fetched:
+    def note_fetched(self, results: ResultSet, offset: int, page: Sequence[int]) -> None:
+        """Count a page as fetched. Only that of a result which shrinks is not a range."""
+        if not isinstance(page, range):
+            results.seen = (results.seen or set()).union(page)
+        elif offset <= results.fetched:
             results.fetched = max(results.fetched, offset + len(page))
         if results.fetched == len(results.matches):
             self.unfinished.pop(results, None)
@@ -44,7 +46,8 @@ class ResultSets:
         """At the end of the run, record why the remaining matches were not fetched."""
         for results in self.unfinished:
             time, what, error = results.rest
-            if what is What.NOT_FETCHED and results.is_resumed and more_runs_are_due:
+            is_left = what in (What.NOT_FETCHED, What.PAST_CAP, What.PAST_LIMIT)
+            if is_left and results.is_resumed and more_runs_are_due:
                 what = What.CUT_OFF
             rest: Sequence[int] = results.matches[results.fetched :]
             if results.seen is not None:

@@ -70,12 +70,14 @@ def _plans(world: World) -> list[Plan]:
             outages[entry.flow].append(entry)
         elif isinstance(entry, traffic.OtherTenants):
             flows.append(entry.as_flow())
-    takers, plans = list_takers(scenario.flows), []
+    takers, plans, org = list_takers(scenario.flows), [], list[Meter]()
     for index, flow in enumerate(flows):
         is_own = index < len(scenario.flows)
-        mode = flow.trigger.starts if world.platform.low_latency else Mode.STANDARD
-        meter, off = Meter(world, flow.name), Downtime(outages[flow.name] if is_own else ())
-        if not is_own:
+        mode = flow.trigger.first_mode(world.platform)
+        meter, off = Meter(world, flow.name, org), Downtime(outages[flow.name] if is_own else ())
+        if is_own:
+            org.append(meter)
+        else:
             meter.exempt()  # It stands for many flows.
         plans.append(Plan(flow, index, mode, meter, off, flow.name in takers))
     return plans

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal
 
 from workflowsedu.engine.clock import microseconds
@@ -19,10 +20,13 @@ THRESHOLDS: dict[Resource, str] = {
 
 
 class Meter:
-    """Adds up a flow's use, window by window. Past a threshold, new executions are throttled."""
+    """Adds up a flow's use, window by window. Past a threshold, new executions are throttled.
 
-    def __init__(self, world: World, flow: str) -> None:
-        self._world, self._flow = world, flow
+    `org` has the meters of all the org's flows.
+    """
+
+    def __init__(self, world: World, flow: str, org: Sequence["Meter"]) -> None:
+        self._world, self._flow, self._org = world, flow, org
         self._most: dict[Resource, float] = {
             resource: getattr(world.platform, name) for resource, name in THRESHOLDS.items()
         }
@@ -52,4 +56,6 @@ class Meter:
             if now >= self.throttled_until:
                 world.trace.facts |= {"throttle_window", THRESHOLDS[resource]}
                 world.note(Happening.THROTTLED, self._flow, resource)
-            self.throttled_until = now + microseconds(world.fact("throttle_seconds"))
+            until = now + microseconds(world.fact("throttle_seconds"))
+            for meter in self._org if world.fact("throttles_org") else [self]:
+                meter.throttled_until = until

@@ -41,7 +41,7 @@ class Fact:
         )
 
 
-def _read(file: str) -> dict[str, dict[str, Any]]:
+def _read(file: str) -> dict[str, Any]:
     return tomllib.loads((DATA / file).read_text(encoding="utf-8"))
 
 
@@ -52,3 +52,4 @@ def _facts(file: str) -> dict[str, Fact]:
 FACTS = _facts("limits.toml")
 ADVICE = _facts("advice.toml")
 PRESETS = _read("services.toml")
+EVENT_TYPES: dict[str, str] = _read("events.toml")

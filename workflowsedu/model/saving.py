@@ -12,8 +12,9 @@ from workflowsedu.model.schema import fields_of
 from workflowsedu.words import suggestion
 
 FORMAT = "workflowsedu scenario"
-VERSION = 2
-"""Version 1 lacks only what has been added since, so it reads in the same way."""
+VERSION = 3
+_CHANGED_DEFAULTS = {3: {"Stream": {"concurrency": 1}}}
+"""A file leaves defaults out. Under each version are the ones that it changed, as they were."""
 MOST_MEGABYTES = 20
 
 _P = TypeVar("_P", bound=Part)
@@ -42,14 +43,15 @@ def dumps(scenario: Part, playground: Part | None = None) -> bytes:
 def loads(kind: type[_P], content: bytes, name: str) -> _P:
     """The scenario in the content of the file called `name`."""
     with _in_file(name):
-        return _build(kind, _fields(content)[0], "")
+        fields, _, version = _fields(content)
+        return _build(kind, fields, "", version)
 
 
 def loads_playground(kind: type[_P], content: bytes, name: str) -> _P | None:
     """What the playground saved beside the scenario, if it wrote the file."""
     with _in_file(name):
-        saved = _fields(content)[1]
-        return _build(kind, saved, "playground") if isinstance(saved, dict) else None
+        _, saved, version = _fields(content)
+        return _build(kind, saved, "playground", version) if isinstance(saved, dict) else None
 
 
 @contextmanager
@@ -62,8 +64,8 @@ def _in_file(name: str) -> Iterator[None]:
         raise ScenarioError(f"{name}: {error}") from None
 
 
-def _fields(content: bytes) -> tuple[dict[str, Any], Any]:
-    """The scenario's fields, and the playground's."""
+def _fields(content: bytes) -> tuple[dict[str, Any], Any, int]:
+    """The scenario's fields, the playground's, and the format's version."""
     cure = "Give a file that Scenario.save or the playground wrote."
     if len(content) > MOST_MEGABYTES * 10**6:
         raise ScenarioError(f"it is larger than a scenario's limit of {MOST_MEGABYTES} MB. {cure}")
@@ -81,7 +83,7 @@ def _fields(content: bytes) -> tuple[dict[str, Any], Any]:
             "Upgrade workflowsedu, or correct the number."
         )
     playground = document.pop("playground", None)
-    return document, playground
+    return document, playground, version
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -105,9 +107,9 @@ def _to_data(value: Any) -> Any:
     return dict(value) if isinstance(value, Mapping) else value
 
 
-def _from_data(data: Any, place: str) -> Any:
+def _from_data(data: Any, place: str, version: int) -> Any:
     if isinstance(data, list):
-        return [_from_data(inner, f"{place}[{index}]") for index, inner in enumerate(data)]
+        return [_from_data(inner, f"{place}[{index}]", version) for index, inner in enumerate(data)]
     if not isinstance(data, dict):
         return data
     if "type" not in data:
@@ -115,16 +117,19 @@ def _from_data(data: Any, place: str) -> Any:
     if (kind := Part.kinds.get(str(data["type"]))) is None:
         cure = suggestion(data["type"], Part.kinds)
         raise ScenarioError(f"at {place}: there is no type {data['type']!r}. {cure}")
-    return _build(kind, {key: data[key] for key in data if key != "type"}, place)
+    return _build(kind, {key: data[key] for key in data if key != "type"}, place, version)
 
 
-def _build(kind: type[_P], data: dict[str, Any], place: str) -> _P:
+def _build(kind: type[_P], data: dict[str, Any], place: str, version: int) -> _P:
+    for changed_in, defaults in _CHANGED_DEFAULTS.items():
+        if version < changed_in:
+            data = defaults.get(kind.__name__, {}) | data
     with _at(place):
         kind.check_names(data)
     # The user chooses a mapping's keys, so "type" means nothing in it.
     mappings = {name for name, field in fields_of(kind).items() if field.is_mapping}
     fields = {
-        key: value if key in mappings else _from_data(value, f"{place}.{key}".lstrip("."))
+        key: value if key in mappings else _from_data(value, f"{place}.{key}".lstrip("."), version)
         for key, value in data.items()
     }
     with _at(place):

@@ -28,6 +28,7 @@ class Limit(Part, abstract=True):
     Args:
         calls: How many calls it allows.
         only: The one kind of call that it counts, such as "write". If None, it counts all.
+        except_for: A kind of call that it does not count.
         per_method: Keep a separate count for each card title.
         counts_refused: Let a refused call use the limit up too.
     """
@@ -35,12 +36,13 @@ class Limit(Part, abstract=True):
     calls: Size
     _: KW_ONLY
     only: OptionalName = None
+    except_for: OptionalName = None
     per_method: Switch = False
     counts_refused: Switch = False
 
     def counts(self, kind_of_call: str) -> bool:
         """Whether the limit applies to calls of this kind."""
-        return self.only in (None, kind_of_call)
+        return self.only in (None, kind_of_call) and self.except_for != kind_of_call
 
     def _allowance(self) -> str:
         raise NotImplementedError
@@ -49,6 +51,8 @@ class Limit(Part, abstract=True):
         terms = []
         if self.only:
             terms.append(f"{quoted(self.only)} calls only")
+        if self.except_for:
+            terms.append(f"not {quoted(self.except_for)} calls")
         if self.per_method:
             terms.append("for each method")
         if self.counts_refused:
@@ -108,6 +112,8 @@ class Service(Part):
         limits: The same, as a list.
         refuses_with: The status of a refused call.
         waits_for_reset: Have the connector hold a refused call until there is room for it.
+        retries_itself: Have the connector retry after a 429 or a 504, before the card's Error
+            Handling does. The platform's `connector_retries` says how often.
         write_lag: The seconds after its first Action on a user for which a read of them gets 404.
 
     Example:
@@ -118,6 +124,7 @@ class Service(Part):
     limits: Annotated[Instances[Limit], expects("limits, such as FixedWindow(calls=50)")] = ()
     refuses_with: ErrorStatus = 429
     waits_for_reset: Switch = False
+    retries_itself: Switch = False
     write_lag: Seconds = 0
 
     def __init__(
@@ -127,6 +134,7 @@ class Service(Part):
         limits: Sequence[Limit] = (),
         refuses_with: int = 429,
         waits_for_reset: bool = False,
+        retries_itself: bool = False,
         write_lag: float = 0,
     ) -> None:
         vars(self).update(
@@ -134,6 +142,7 @@ class Service(Part):
             limits=(*rules, *limits) if rules else limits,
             refuses_with=refuses_with,
             waits_for_reset=waits_for_reset,
+            retries_itself=retries_itself,
             write_lag=write_lag,
         )
         self.__post_init__()
@@ -159,7 +168,7 @@ class Service(Part):
             changes: New values, by field name.
 
         Example:
-            >>> slack = wf.Service.preset("Slack", waits_for_reset=True)
+            >>> slack = wf.Service.preset("Slack", retries_itself=False)
         """
         if name not in PRESETS:
             raise ScenarioError(f"There is no service preset {name!r}. {suggestion(name, PRESETS)}")
@@ -169,6 +178,7 @@ class Service(Part):
             for limit in entry["limits"]
         ]
         options = {key: entry[key] for key in entry.keys() & {"refuses_with", "waits_for_reset"}}
+        options["retries_itself"] = "waits_for_reset" not in options
         return Service(name).but(**{"limits": limits} | options | changes)
 
     def fact(self) -> Fact | None:

@@ -98,7 +98,9 @@ def _safe_until(scenario: Scenario) -> float:
 
 def _seconds(scenario: Scenario) -> dict[str, float]:
     """For each flow, a generous time for one execution's own cards."""
-    patient = {s.name for s in scenario.services if s.waits_for_reset and s.limits}
+    patient = {
+        s.name for s in scenario.services if s.retries_itself or (s.waits_for_reset and s.limits)
+    }
     return {
         flow.name: sum(
             math.inf if card.uses_service in patient else card.generous_seconds(scenario.platform)

@@ -9,6 +9,7 @@ from workflowsedu.model.arrivals import Arrivals
 from workflowsedu.model.cards import Function
 from workflowsedu.model.durations import Duration
 from workflowsedu.model.fields import (
+    Count,
     FlowName,
     Many,
     Name,
@@ -141,6 +142,10 @@ class Calls(Source):
         waits: How the caller waits for its answer: "sync" or "async".
         timeout: The seconds after which the caller gives up, if any.
         with_fates: Make each call an item, whose fate is told. Otherwise they carry no item.
+        retries: How many more times the caller tries, after anything but a success in time. A third
+            party's webhook does. Each call is then an item.
+        retry_after: The seconds before it does.
+        sender: What the explanation calls the caller.
 
     Example:
         >>> calls = wf.Calls("Report", wf.Burst(3), timeout=30)
@@ -149,10 +154,15 @@ class Calls(Source):
     waits: Literal["sync", "async"] = "sync"
     timeout: OptionalPeriod = None
     with_fates: Switch = False
+    _: KW_ONLY
+    retries: Annotated[Count, expects("a whole number from 0 to 100", le=100)] = 0
+    retry_after: Seconds = 0
+    sender: Name = "the caller"
 
     @property
-    def sender(self) -> str:
-        return "the caller"
+    def carries_items(self) -> bool:
+        """Whether each call has a fate."""
+        return self.with_fates or self.retries > 0
 
 
 class NewItems(Source):

@@ -14,6 +14,7 @@ from workflowsedu.model.fields import (
     expects,
 )
 from workflowsedu.model.part import Part
+from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Mode
 
 
@@ -30,6 +31,10 @@ class Trigger(Part, abstract=True):
     starts: ClassVar[Mode] = Mode.LOW_LATENCY
     has_caller: ClassVar[bool] = False
     """Whether someone holds a connection open that a Close card can close."""
+
+    def first_mode(self, platform: Platform) -> Mode:
+        """The mode that its executions start in."""
+        return self.starts if platform.low_latency else Mode.STANDARD
 
     @property
     def runs_each_record(self) -> bool:
@@ -120,6 +125,10 @@ class Polling(Trigger):
     starts = Mode.STANDARD
     every: Period = 300
     look_back: OptionalSeconds = None
+
+    def first_mode(self, platform: Platform) -> Mode:
+        is_fast = platform.low_latency and platform.polling_low_latency
+        return Mode.LOW_LATENCY if is_fast else Mode.STANDARD
 
     @property
     def runs_each_record(self) -> bool:

@@ -23,6 +23,7 @@ class Guess(NamedTuple):
 
 
 CARD_TIMES = ("function_seconds", "connector_seconds", "table_seconds")
+PLATFORM_GUESSES = (*CARD_TIMES, "connector_retries", "stream_helpers")
 LISTS = ("users", "list_length")
 
 GUESSES = {
@@ -55,6 +56,18 @@ GUESSES = {
         Size,
         "how often {} runs its flow again",
     ),
+    "connector_retries": Guess(
+        "Retries that a connector makes by itself",
+        FACTS["connector_retries"].value,
+        Count,
+        "how often the connector of {} retries by itself",
+    ),
+    "stream_helpers": Guess(
+        "Helpers of a stream that run at one time",
+        FACTS["stream_helpers"].value,
+        Size,
+        "how many helpers of {} run at one time",
+    ),
     **{name: Guess(FACTS[name].meaning, FACTS[name].value, Seconds) for name in CARD_TIMES},
 }
 
@@ -74,7 +87,7 @@ class Assumption:
         >>> from workflowsedu.files import DATA
         >>> export = wf.read_export(DATA / "samples" / "offboarding.flow")
         >>> [assumption.name for assumption in export.assumptions]
-        ['function_seconds', 'connector_seconds', 'table_seconds']
+        ['connector_retries', 'function_seconds', 'connector_seconds', 'table_seconds']
     """
 
     meaning: str

@@ -14,7 +14,7 @@ from workflowsedu.model.platform import Platform
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Helper
-from workflowsedu.okta.assumptions import CARD_TIMES, GUESSES, Assumption, checked_guesses
+from workflowsedu.okta.assumptions import GUESSES, PLATFORM_GUESSES, Assumption, checked_guesses
 from workflowsedu.okta.entries import ExportedFlow, UnknownCard
 from workflowsedu.okta.staging import Staging, services_of
 from workflowsedu.words import count, listing, printable, quoted, shortened, suggestion
@@ -141,8 +141,8 @@ class Export:
             until=_ENDLESS_SECONDS if event_loops(flows) else None,
             guesses=[*staging.guesses_left(changes, lists)],
         )
-        times = {name: changes[name] for name in CARD_TIMES if name in changes}
-        return scenario.but(platform=scenario.platform.but(**times)) if times else scenario
+        figures = {name: changes[name] for name in PLATFORM_GUESSES if name in changes}
+        return scenario.but(platform=scenario.platform.but(**figures)) if figures else scenario
 
     def chart(self, *, width: int | None = None, dark: bool = False) -> Any:
         """The flows as an Altair chart, with the findings of `review` on the cards.

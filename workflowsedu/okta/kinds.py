@@ -4,6 +4,7 @@ import re
 from string import digits
 
 from workflowsedu.model.cards.control import LoopVariant
+from workflowsedu.model.facts import EVENT_TYPES
 
 CALLS = {"control:spawn", "control:run"}
 """Call Flow, which waits despite its address, and Call Flow Async."""
@@ -13,7 +14,11 @@ LOOPS: dict[str, LoopVariant] = {
     "list:asyncEach": "For Each",
     "list:map": "Map",
     "list:filter": "Filter Custom",
+    "list:find": "Find Custom",
+    "list:sort": "Sort Custom",
+    "list:unique": "Unique Custom",
     "list:reduce": "Reduce",
+    "object:each": "Object For Each",
     "object:map": "Map",
     "control:times": "Repeat",
 }
@@ -54,29 +59,11 @@ _SERVICES = {
 _KINDS_OF_CALL = {
     ("Okta", "readUser"): "read user",
     ("Slack", "sendMessageToChannel"): "post",
+    ("Slack", "readUser"): "read user",
+    **{("Slack", f"{verb}Channel"): "channels" for verb in ("create", "archive", "rename")},
+    ("Slack", "listChannels"): "channels",
     ("GitHub", "searchUsers"): "search",
 }
-
-
-EVENT_TYPES = {
-    "accessCertificationDecisionSubmitted": "certification.campaign.item.decide",
-    "mfaPreregistrationInitiated": "system.mfa.preregister.initiate",
-    "oktaUserPasswordUpdated": "user.account.update_password",
-    "oktaUserProfileUpdated": "user.account.update_profile",
-    "userActivated": "user.lifecycle.activate",
-    "userAddedToApplicationMembership": "application.user_membership.add",
-    "userAddedToGroupMembership": "group.user_membership.add",
-    "userCreated": "user.lifecycle.create",
-    "userDeactivated": "user.lifecycle.deactivate",
-    "userMFA": "user.authentication.auth_via_mfa",
-    "userMFAFactorActivated": "user.mfa.factor.activate",
-    "userRemovedFromApplicationMembership": "application.user_membership.remove",
-    "userRemovedFromGroupMembership": "group.user_membership.remove",
-    "userReportedSuspiciousActivityBeta": "user.account.report_suspicious_activity_by_enduser",
-    "userSignedIn": "user.session.start",
-    "userSuspended": "user.lifecycle.suspend",
-}
-"""The System Log's type for each of Okta's event cards."""
 
 CAUSES = {
     "@okta:updateUser": "oktaUserProfileUpdated",
@@ -91,6 +78,12 @@ CAUSES = {
 
 REPEATABLE = {"oktaUserProfileUpdated", "userCreated"}
 """The events that the same card can cause again. Suspending a suspended user causes none."""
+
+
+def event_type(operation: str) -> str:
+    """The System Log's type for one of Okta's event cards, or nothing if we do not know it."""
+    name = re.sub("[^a-z0-9]", "", operation.lower())
+    return EVENT_TYPES.get(name) or EVENT_TYPES.get(f"iga{name}", "")
 
 
 def is_function(module: str, operation: str) -> bool:

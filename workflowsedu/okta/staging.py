@@ -62,12 +62,18 @@ class Staging:
             guessed["recursion_rounds"].append((flow, self._title(flow, calls[0].position)))
         for flow, position, guess in self._guessed:
             guessed[guess].append((flow, self._title(flow, position)))
+        retrying = {s.name for s in services_of([*self._flows.values()]) if s.retries_itself}
         for flow, each in self._flows.items():
+            for _, card in each.walk():
+                if card.uses_service in retrying:
+                    guessed["connector_retries"].append((flow, card.title))
+                if isinstance(card, cards.Stream):
+                    guessed["stream_helpers"].append((flow, card.title))
             if errors := [(flow, c.title) for _, c in each.walk() if c.exits == ("error",)]:
                 guessed["error_odds"] += errors
         for entry in self._entries:
-            for meaning, card in entry.fixed_assumptions:
-                fixed[meaning].append((entry.flow.name, card))
+            for meaning, title in entry.fixed_assumptions:
+                fixed[meaning].append((entry.flow.name, title))
         return [
             *(
                 Assumption(guess.meaning, name, guess.default, tuple(guessed[name]))

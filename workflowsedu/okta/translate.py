@@ -112,7 +112,7 @@ class Translator:
 
     def _control(self, method: Method, name: str) -> Card | _Draft | None:
         match method.kind:
-            case "control:wait" | "control:pause":
+            case "control:wait" | "control:pause" | "control:pauseRaw":
                 kind = cards.WaitFor if method.operation == "wait" else cards.Pause
                 if (seconds := self._wait(method)) is None:
                     return _Draft(kind(name=name), ["wait_seconds"])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from workflowsedu.model import triggers
 from workflowsedu.okta.document import Body, Method, Port
-from workflowsedu.okta.kinds import EVENT_TYPES
+from workflowsedu.okta.kinds import event_type
 from workflowsedu.okta.order import OrderedFlow
 from workflowsedu.okta.schedule import period
 from workflowsedu.words import clean_name
@@ -55,7 +55,7 @@ def _unnamed(body: Body, flow: OrderedFlow, streamed: bool) -> tuple[str, trigge
     if start.webhook and start.module.startswith("@okta"):
         as_list = start.batched and not flow.each_record
         return "okta_event", triggers.OktaEvent(
-            "list" if as_list else "each", event_type=EVENT_TYPES.get(start.operation, "")
+            "list" if as_list else "each", event_type=event_type(start.operation)
         )
     if start.webhook:
         return "third_party_webhook", triggers.Webhook()

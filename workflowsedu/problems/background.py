@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from workflowsedu.model.terms import Reply, Start, Status
-from workflowsedu.model.traffic import BrokenConnection, Deactivate, EventHook, InlineHook
+from workflowsedu.model.traffic import BrokenConnection, Calls, Deactivate
 from workflowsedu.results.history import NONE, Happening, History
 from workflowsedu.words import count, duration, how_often, listing, number, quoted, was_or_were
 
@@ -62,7 +62,9 @@ def _platform(history: History) -> Iterator[str]:
 
 
 def _hooks(history: History) -> Iterator[str]:
-    for hook, attempts in history.requests_from(EventHook, InlineHook).by("traffic"):
+    for hook, attempts in history.requests.by("traffic"):
+        if isinstance(hook, Calls) and not hook.retries:
+            continue
         flow, first = quoted(hook.flow), attempts.where(attempt=1, duplicate=False)
         if first["events"].max(initial=0) > 1:
             sent = count(len(first), "delivery", "deliveries")
@@ -73,12 +75,13 @@ def _hooks(history: History) -> Iterator[str]:
         replies = {
             Reply.TIMEOUT: f"got no answer within {duration(attempts.first().timeout)}",
             Reply.ERROR: "got a 5xx error",
-            Reply.REFUSED: "got a 4xx status, which is final",
+            Reply.REFUSED: "got a 4xx status"
+            + ("" if isinstance(hook, Calls) else ", which is final"),
         }
         counts = [(reply, n) for reply, n in attempts.most_common("outcome") if reply in replies]
         if failed := listing(f"{count(n, 'attempt')} {replies[reply]}" for reply, n in counts):
             retries = count(len(attempts.without(attempt=1)), "retry", "retries")
-            yield f"when Okta called {flow}, {failed}. Okta made {retries}"
+            yield f"when {hook.sender} called {flow}, {failed}. It made {retries}"
 
 
 def _refusals(history: History) -> Iterator[str]:

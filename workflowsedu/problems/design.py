@@ -90,7 +90,7 @@ class Design:
         """The queue that the flow starts in, or None if it takes its caller's."""
         if isinstance(flow.trigger, Helper):
             return None
-        return flow.trigger.starts if self.platform.low_latency else Mode.STANDARD
+        return flow.trigger.first_mode(self.platform)
 
     def all_below(self, select: Select, through: Select) -> dict[str, FoundCards]:
         """For each flow, the selected cards in it and in the helpers that it reaches `through`."""

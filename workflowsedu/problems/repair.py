@@ -12,7 +12,6 @@ from workflowsedu.model.cards import Card
 from workflowsedu.model.flow import Flow, reachable_calls
 from workflowsedu.model.positions import Place, Position, at, put, walk
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.terms import Start
 from workflowsedu.model.triggers import Helper
 from workflowsedu.words import quoted
 
@@ -122,7 +121,7 @@ def fewer_at_once(scenario: Scenario, flow: str, caveat: str = "") -> Iterator[R
         if isinstance(place.card, cards.ForEach):
             lower = [n for n in CONCURRENCIES if n < place.card.concurrency]
             yield from ((SetConcurrency(place, n, caveat),) for n in reversed(lower))
-        elif place.card.starts_helper is Start.ASYNC and not place.card.query:
+        elif isinstance(place.card, cards.CallFlowAsync):
             yield (WaitForHelper(place),)
 
 

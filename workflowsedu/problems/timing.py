@@ -72,13 +72,13 @@ class Timing:
             usual = zip(card.branch_kinds, card.branches, strict=True)
             ways = [self._of(way, listed) for kind, way in usual if kind.runs != "after an error"]
             return _UntilAnswer(max(way.seconds for way in ways), all(way.answers for way in ways))
-        if not card.calls or card.starts_helper is Start.ASYNC:
+        if not card.calls or isinstance(card, cards.CallFlowAsync):
             return _UntilAnswer()
         once = self._flows.get((card.calls, 1), _UntilAnswer())
         if card.helper_gets == "the same items":
             return self._flows.get((card.calls, listed), once)
         n = self._size(card, self._platform.stream_records) if card.query else listed
-        return _UntilAnswer(once.seconds * math.ceil(n / card.helpers_at_once))
+        return _UntilAnswer(once.seconds * math.ceil(n / card.helpers_at_once(self._platform)))
 
 
 class Crowd(NamedTuple):
@@ -104,7 +104,7 @@ def crowds(design: Design) -> dict[str, Crowd]:
             if helper := visit.card.calls:
                 crowd = found[name]
                 if is_loop(visit):
-                    at_once = max(crowd.at_once, 1) * visit.card.helpers_at_once
+                    at_once = max(crowd.at_once, 1) * visit.card.helpers_at_once(design.platform)
                     crowd = crowd._replace(at_once=at_once, looped=helper)
                 elif crowd.at_once and visit.card.starts_helper is Start.ASYNC:
                     crowd = crowd._replace(at_once=math.inf)

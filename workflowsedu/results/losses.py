@@ -44,7 +44,7 @@ def _by_resend(history: History, loss: Loss) -> Iterator[Loss]:
     requests = history.requests.where(traffic=lambda entry: getattr(entry, "flow", "") in senders)
     resent = {
         Why.RESENT_LATE: requests.where(outcome=Reply.TIMEOUT, is_last=False),
-        Why.RESENT_AFTER_ERROR: requests.where(outcome=Reply.ERROR, is_last=False),
+        Why.RESENT_AFTER_ERROR: requests.where(outcome=[Reply.ERROR, Reply.REFUSED], is_last=False),
         Why.DUPLICATED: requests.where(duplicate=True),
     }
     rest = loss.items

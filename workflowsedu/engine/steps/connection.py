@@ -1,10 +1,12 @@
 """A card's calls to its service, with the waits and retries that follow a refusal."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from http import HTTPStatus
 
 from simpy import Event, Interrupt
 
+from workflowsedu.engine.chance import uniform
 from workflowsedu.engine.clock import Process, microseconds
 from workflowsedu.engine.errors import Failure
 from workflowsedu.engine.execution import Execution
@@ -19,14 +21,20 @@ _OK, _TOO_MANY = HTTPStatus.OK.value, HTTPStatus.TOO_MANY_REQUESTS.value
 
 
 class Connection:
-    """Makes one card's calls."""
+    """Makes one card's calls. `land` gives the effect of a call that fails and lands anyway."""
 
-    def __init__(self, card: Connector, context: Context) -> None:
-        self._card, self._index, self._world = card, context.index, context.world
+    def __init__(
+        self, card: Connector, context: Context, land: Callable[[Execution], None] | None = None
+    ) -> None:
+        self._card, self._index, self._world, self._land = card, context.index, context.world, land
         self._draw = context.draw(card.seconds, "connector_seconds")
+        self._luck = cache(lambda: uniform((*context.key, "backoff")))
         self._error_flow = context.plans[card.error_flow] if card.error_flow else None
         self._link = link = self._world.services[card.service] if card.service else None
         self._lag = microseconds(link.service.write_lag) if link else 0
+        packaged = link.service if link and not card.api_connector else None
+        self._waits_for_reset = bool(packaged and packaged.waits_for_reset)
+        self._retries_itself = bool(packaged and packaged.retries_itself)
         self._gate = (
             link.gates.gate_for(card.kind_of_call, card.title)
             if link
@@ -34,8 +42,11 @@ class Connection:
         )
 
     def call(self, execution: Execution) -> Process[None]:
-        """Call until the service answers 200, or raise the card's error."""
-        retries, admitted, has_waited = self._card.retries, None, False
+        """Call until the service answers 200, or raise the card's error.
+
+        The connector waits or retries first. Each retry of the card's begins that afresh.
+        """
+        by_card, by_connector, admitted, has_waited = 0, 0, None, False
         while True:
             if execution.pool is None:
                 yield from execution.take_worker()
@@ -47,23 +58,38 @@ class Connection:
                 if self._lag and self._card.effect:
                     self._begin_lag(execution)
                 return
+            if self._land and failure is Failure.REJECTED:
+                self._land(execution)
 
             admitted, limited = None, failure is Failure.REFUSED
             if (limited or status == _TOO_MANY) and self._demotes():
                 execution.demote(Demotion.RATE_LIMIT)
-            waits = limited and self._link and self._link.service.waits_for_reset
+            waits = limited and self._waits_for_reset
             if waits and self._world.fact("endless_reset_waits"):
                 admitted = yield from self._wait_for_room(execution)
             elif waits and not has_waited:
                 has_waited = True
                 yield self._back_off(execution, self._gate.time_to_reset())
-            elif status == _TOO_MANY and retries:
-                retries, pause = retries - 1, self._card.retry_after
+            elif by_connector < self._connector_retries(status):
+                by_connector += 1
+                yield self._back_off(execution, self._connector_pause())
+            elif status == _TOO_MANY and by_card < self._card.retries:
+                by_card, by_connector, pause = by_card + 1, 0, self._card.retry_after
                 pause = self._world.fact("retry_after") if pause is None else pause
                 yield self._back_off(execution, microseconds(pause))
             else:
                 self._start_error_flow(execution)
                 raise execution.error(failure, status)
+
+    def _connector_retries(self, status: int) -> int:
+        is_retried = self._retries_itself and status in (_TOO_MANY, HTTPStatus.GATEWAY_TIMEOUT)
+        return int(self._world.fact("connector_retries")) if is_retried else 0
+
+    def _connector_pause(self) -> float:
+        fact, luck = self._world.fact, self._luck()
+        return microseconds(
+            fact("connector_retry_soonest") + luck() * fact("connector_retry_spread")
+        )
 
     def _start_error_flow(self, execution: Execution) -> None:
         if self._error_flow:

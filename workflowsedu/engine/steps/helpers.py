@@ -8,8 +8,9 @@ from simpy import Event, Interrupt
 from workflowsedu.engine.clock import Process
 from workflowsedu.engine.errors import CardError, Failure
 from workflowsedu.engine.execution import Execution, Plan, Step
-from workflowsedu.engine.items import What
+from workflowsedu.engine.items import NO_ITEMS, What
 from workflowsedu.engine.load import ItemList, Load
+from workflowsedu.engine.pools import Pool
 from workflowsedu.engine.steps.context import Context, prepare
 from workflowsedu.model import cards
 from workflowsedu.model.terms import Start, State
@@ -54,60 +55,93 @@ def _call_flow_async(card: cards.CallFlowAsync, context: Context) -> Step:
 
 @dataclass(frozen=True)
 class Loop:
-    """Runs a helper for each item of a list, `concurrency` at a time."""
+    """How a card runs a helper for each item of a list, `at_once` at a time."""
 
     plan: Plan
-    concurrency: int
+    at_once: int
     stops_on_error: bool
+    start: Start = Start.SYNC
     state: Mapping[str, object] = field(default_factory=dict)
     """Values that each helper gets afresh."""
     overhead: float = 0
     """The time that it takes to start each helper."""
 
-    def run(self, execution: Execution, listed: ItemList, owner: range) -> Process[None]:
-        """Walk the list, and raise the error that stopped the loop, if any.
 
-        `owner` holds the item for which the list was fetched, if there is one.
-        """
+class Walk:
+    """One execution's way through a loop. `owner` holds the item that it is for, if any."""
+
+    def __init__(self, loop: Loop, execution: Execution, owner: range) -> None:
+        self._loop, self._execution, self._owner = loop, execution, owner
+        self._world, self._card = execution.world, execution.card
+        fresh = (*ITEM_FIELDS, "offset", "rows")
+        kept = {name: value for name, value in execution.load.values.items() if name not in fresh}
+        self._values = kept | dict(loop.state)
+        self._lineage = execution.lineage_of_helpers(loop.start)
+        self._room = Pool(execution.env, loop.at_once) if loop.start is Start.ASYNC else None
+        self._stopped_by: Exception | None = None
+
+    def through(self, listed: ItemList) -> Process[None]:
+        """Walk a list or a page, and raise the error that stopped the loop, if any."""
         if not listed.items:
             return
-        world, env = execution.world, execution.env
-        chain = world.items.chain_after(listed.chain, execution.card)
-        fresh = (*ITEM_FIELDS, "offset", "rows")
-        values = {name: value for name, value in execution.load.values.items() if name not in fresh}
-        values.update(self.state)
-        pending, lineage = iter(listed.items), execution.lineage_of_helpers(Start.SYNC)
-        stopped_by: list[Exception] = []
-
-        def stop(cause: Exception) -> None:
-            if not stopped_by:
-                stopped_by.append(cause)
-                error = cause.error if isinstance(cause, CardError) else None
-                what = What.LOOP_FAILED if error else What.CANCELED_FIRST
-                world.items.record(listed.items, env.now, what, chain, execution.card, error)
-
-        def lane() -> Process[None]:
-            nonlocal owner
-            for item in pending:
-                if self.overhead and not stopped_by:
-                    yield env.timeout(self.overhead)
-                if stopped_by:
-                    return
-                load = Load(range(item, item + 1), chain, values)
-                failure = yield from execution.helper(self.plan, lineage, load).run()
-                if failure and self.stops_on_error:
-                    stop(failure)
-                elif owner and not failure:
-                    execution.record_for(owner, What.BEGAN)
-                    owner = owner[:0]
-
-        lanes = min(self.concurrency, len(listed.items))
+        world, pending = self._world, iter(listed.items)
+        self._items, self._chain = listed.items, world.items.chain_after(listed.chain, self._card)
+        lanes = min(self._loop.at_once, len(listed.items))
         world.hold_to("executions under way at one time", lanes)
+        if stopped_by := self._stopped_by:  # By a helper of the page before.
+            self._record(stopped_by)
         try:
-            _park_for_helpers(execution)
-            yield from [env.process(lane()) for _ in range(lanes)]
+            _park_for_helpers(self._execution)
+            if self._room:
+                yield from self._start_each(pending, self._room)
+            else:
+                overhead = self._loop.overhead
+                yield from [world.env.process(self._lane(pending, overhead)) for _ in range(lanes)]
         except (CardError, Interrupt) as cause:
-            stop(cause)
+            self._stop(cause)
             raise
-        if stopped_by:
-            raise stopped_by[0]
+        if self._stopped_by:
+            raise self._stopped_by
+
+    def _lane(self, pending: Iterable[int], overhead: float = 0) -> Process[None]:
+        """Run one helper after another."""
+        execution, loop = self._execution, self._loop
+        for item in pending:
+            if overhead and not self._stopped_by:
+                yield execution.env.timeout(overhead)
+            if self._stopped_by:
+                return
+            load = Load(range(item, item + 1), self._chain, self._values)
+            failure = yield from execution.helper(loop.plan, self._lineage, load).run()
+            if failure and loop.stops_on_error:
+                self._stop(failure)
+            elif self._owner and not failure:
+                chain, now = execution.load.chain, execution.env.now
+                self._world.items.record(self._owner, now, What.BEGAN, chain, self._card)
+                self._owner = NO_ITEMS
+
+    def _start_each(self, pending: Iterable[int], room: Pool) -> Process[None]:
+        """Start each helper as soon as there is room for it, and wait for none to end."""
+        env = self._execution.env
+        for item in pending:
+            if self._loop.overhead:
+                yield env.timeout(self._loop.overhead)
+            if not room.take():
+                room.join((turn := env.event()).succeed)
+                yield turn
+            if self._stopped_by:
+                return
+            env.process(self._lane([item])).callbacks.append(lambda _: room.release())
+        yield env.timeout(0)  # The last helper begins before the next card does.
+
+    def _stop(self, cause: Exception) -> None:
+        if not self._stopped_by:
+            self._stopped_by = cause
+            self._record(cause)
+
+    def _record(self, cause: Exception) -> None:
+        error = cause.error if isinstance(cause, CardError) else None
+        what = What.LOOP_FAILED if error else What.CANCELED_FIRST
+        self._world.items.record(
+            self._items, self._world.env.now, what, self._chain, self._card, error
+        )

@@ -12,7 +12,7 @@ from workflowsedu.engine.result_sets import ResultSet
 from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.steps.connection import Connection
 from workflowsedu.engine.steps.context import Context, prepare
-from workflowsedu.engine.steps.helpers import Loop, call_and_wait
+from workflowsedu.engine.steps.helpers import Loop, Walk, call_and_wait
 from workflowsedu.engine.steps.work import hold_memory
 from workflowsedu.engine.trace import Happening
 from workflowsedu.model import cards
@@ -21,41 +21,54 @@ from workflowsedu.model import cards
 class _Query:
     """The records that one card matches."""
 
-    def __init__(self, context: Context, records: int, subjects: bool, service: str | None) -> None:
+    def __init__(self, context: Context, card: cards.Records | cards.ForEach) -> None:
         self._world, self._index, self._flow = context.world, context.index, context.plan.flow.name
-        numbers = range(1, records + 1)
-        self._source = ItemSource(
-            "record", self._flow, self._index, numbers, numbers if subjects else ()
-        )
-        self.asks = service, records
+        numbers = range(1, (card.records or 0) + 1)
+        subjects = numbers if getattr(card, "subjects", False) else ()
+        self._source = ItemSource("record", self._flow, self._index, numbers, subjects)
+        self.asks = card.uses_service, card.records
+        self._shrinks = getattr(card, "shrinks", False)
+        self._is_shared = bool(card.query and card.query.shrinks)
+        if self._shrinks and self._world.items.acted_on is None:
+            self._world.items.acted_on = set()
 
     def results(self, execution: Execution) -> ResultSet:
-        """New records; or, in another attempt at the same item, those of the first attempt."""
+        """New records; or those of the first attempt at the same item; or those that runs share."""
         load, result_sets = execution.load, self._world.result_sets
-        key = (self._index, load.chain, load.items[0]) if load.items else None
+        for_item = (self._index, load.chain, load.items[0]) if load.items else None
+        key = (self._index,) if self._is_shared else for_item
         if (results := result_sets.kept.get(key)) is None:
-            results = ResultSet(self.asks, self._world.open(self._source))
+            matches = self._world.open(self._source)
+            results = ResultSet(self.asks, matches, is_resumed=self._is_shared)
             result_sets.unfinished[results] = None
             if key:
                 result_sets.kept[key] = results
         return results
 
-    def hand_over(self, results: ResultSet, offset: int, size: int, first: bool = False) -> range:
+    def matching(self, results: ResultSet, most: int | None = None) -> Sequence[int]:
+        """The records that match now. One that shrinks loses those that an Action has reached."""
+        if not self._shrinks:
+            return results.matches[:most]
+        is_handled = (self._world.items.acted_on or set()).__contains__
+        return list(islice(filterfalse(is_handled, results.matches), most))
+
+    def hand_over(
+        self, results: ResultSet, offset: int, page: Sequence[int], first: bool = False
+    ) -> None:
         """Give the flow some of the matches. With `first`, plain cards act on the first of them."""
-        world, page = self._world, results.matches[offset : offset + size]
+        world = self._world
         world.result_sets.note_fetched(results, offset, page)
         if first:
             world.items.hand_over(page, world.env.now, self._flow, self._index)
         else:
             world.items.record(page, world.env.now, What.CAME_IN_LIST, 0, self._index, self._flow)
-        return page
 
 
 class _Fetcher(_Query):
     """A query that calls a service for each page."""
 
     def __init__(self, card: cards.Records, context: Context) -> None:
-        super().__init__(context, card.records, card.subjects, card.service)
+        super().__init__(context, card)
         self._connection = Connection(card, context)
 
     def returned(self, card: cards.Search | cards.Stream, cap: str) -> int:
@@ -64,34 +77,26 @@ class _Fetcher(_Query):
         return card.returned(getattr(self._world.platform, cap))
 
     def fetch(
-        self, execution: Execution, results: ResultSet, offset: int, size: int
+        self, execution: Execution, results: ResultSet, offset: int, page: Sequence[int]
     ) -> Process[None]:
         """Call the service for one page."""
-        yield from self._call(execution, results)
-        self._note_page(execution, results, offset, len(results.matches[offset : offset + size]))
+        yield from self.call(execution, results)
+        self.note_page(execution, results, offset, page)
 
-    def fetch_of_the_rest(
-        self, execution: Execution, results: ResultSet, offset: int, size: int
-    ) -> Process[list[int]]:
-        """Call for one page of the matches that no Action has reached, and hand it over."""
-        yield from self._call(execution, results)
-        log = self._world.items
-        left = filterfalse((log.acted_on or set()).__contains__, results.matches)
-        page = list(islice(left, offset, offset + size))
-        results.seen = (results.seen or set()).union(page)
-        results.is_read_to_its_end = len(page) < size
-        self._note_page(execution, results, offset, len(page))
-        log.record(page, execution.env.now, What.CAME_IN_LIST, 0, self._index, self._flow)
-        return page
-
-    def _call(self, execution: Execution, results: ResultSet) -> Process[None]:
+    def call(self, execution: Execution, results: ResultSet) -> Process[None]:
+        """Call the service."""
         self._world.tick()
         execution.load.fetching = results
         return self._connection.call(execution)
 
-    def _note_page(self, execution: Execution, results: ResultSet, offset: int, n: int) -> None:
-        rows, now = self._world.trace.pages, execution.env.now
-        rows.packed += rows.pack(self._index, execution.id, now, results.matches.start, offset, n)
+    def note_page(
+        self, execution: Execution, results: ResultSet, offset: int, page: Sequence[int]
+    ) -> None:
+        """Record that a page has come."""
+        rows, first_match = self._world.trace.pages, results.matches.start
+        rows.packed += rows.pack(
+            self._index, execution.id, execution.env.now, first_match, offset, len(page)
+        )
 
     def finish(self, execution: Execution, results: ResultSet, rest: What) -> None:
         """Note that the card has fetched all that it will."""
@@ -112,10 +117,12 @@ def _search(card: cards.Search, context: Context) -> Step:
 
     def step(execution: Execution) -> Process[None]:
         results = query.results(execution)
-        for offset in range(0, max(returned, 1), page_size):
-            yield from query.fetch(execution, results, offset, min(page_size, returned - offset))
+        records = query.matching(results)[:returned]
+        for offset in range(0, max(len(records), 1), page_size):
+            yield from query.fetch(execution, results, offset, records[offset : offset + page_size])
         query.finish(execution, results, What.PAST_CAP)
-        query.keep(execution, query.hand_over(results, 0, returned))
+        query.hand_over(results, 0, records)
+        query.keep(execution, records)
 
     return step
 
@@ -123,15 +130,16 @@ def _search(card: cards.Search, context: Context) -> Step:
 @prepare.register
 def _for_each(card: cards.ForEach, context: Context) -> Step:
     loop = Loop(context.plans[card.helper], card.concurrency, not card.ignore_errors)
-    query = _Query(context, card.records or 0, subjects=False, service=None)
+    query = _Query(context, card)
 
     def step(execution: Execution) -> Process[None]:
         load = execution.load
         listed, owner = load.latest_list, load.items[:1] if load.fetched else NO_ITEMS
         if card.records is not None:
-            records = query.hand_over(query.results(execution), 0, card.records)
-            listed, owner = ItemList(records), load.items[:1]
-        yield from loop.run(execution, listed, owner)
+            results = query.results(execution)
+            query.hand_over(results, 0, results.matches)
+            listed, owner = ItemList(results.matches), load.items[:1]
+        yield from Walk(loop, execution, owner).through(listed)
         if listed is not NOT_FETCHED:
             execution.record_for(owner, What.GOT)
 
@@ -144,18 +152,21 @@ def _stream(card: cards.Stream, context: Context) -> Step:
     returned, page_size = query.returned(card, "stream_records"), fact("stream_page_size")
     loop = Loop(
         context.plans[card.helper],
-        card.concurrency,
+        card.concurrency or fact("stream_helpers"),
         stops_on_error=fact("stream_stops_on_error"),
+        start=card.starts_helper,
         state=dict(zip(card.sets, card.state.values(), strict=True)),
         overhead=microseconds(fact("stream_record_seconds")),
     )
 
     def step(execution: Execution) -> Process[None]:
         results, owner = query.results(execution), execution.load.items[:1]
-        for offset in range(0, max(returned, 1), page_size):
-            size = min(page_size, returned - offset)
-            yield from query.fetch(execution, results, offset, size)
-            yield from loop.run(execution, ItemList(query.hand_over(results, offset, size)), owner)
+        records, walk = query.matching(results)[:returned], Walk(loop, execution, owner)
+        for offset in range(0, max(len(records), 1), page_size):
+            page = records[offset : offset + page_size]
+            yield from query.fetch(execution, results, offset, page)
+            query.hand_over(results, offset, page)
+            yield from walk.through(ItemList(page))
         query.finish(execution, results, What.PAST_LIMIT)
         execution.record_for(owner, What.GOT)
 
@@ -182,9 +193,10 @@ def _paginate(card: cards.Paginate, context: Context) -> Step:
         for name, value in {"break": False, **card.object}.items():
             execution.write(name, value)
         for offset in range(0, world.platform.paginate_rounds * size, size):
-            yield from query.fetch(execution, results, offset, size)
+            page = results.matches[offset : offset + size]
+            yield from query.fetch(execution, results, offset, page)
             if card.helper:
-                page = query.hand_over(results, offset, size, first=True)
+                query.hand_over(results, offset, page, first=True)
                 yield from run_helper(execution, card.helper, page)
             _apply_stop_rule(card, execution, left=card.records - offset)
             if "break" not in execution.load.values:
@@ -198,7 +210,8 @@ def _paginate(card: cards.Paginate, context: Context) -> Step:
         if card.helper:
             execution.record_for(execution.load.items[:1], What.GOT)
         else:
-            query.keep(execution, query.hand_over(results, 0, offset + size))
+            query.hand_over(results, 0, results.matches[: offset + size])
+            query.keep(execution, results.matches[: offset + size])
 
     return step
 
@@ -215,8 +228,6 @@ def _apply_stop_rule(card: cards.Paginate, execution: Execution, left: int) -> N
 @prepare.register
 def _read_page(card: cards.ReadPage, context: Context) -> Step:
     query = _Fetcher(card, context)
-    if card.shrinks and context.world.items.acted_on is None:
-        context.world.items.acted_on = set()
     latest: dict[range | None, ResultSet] = {}  # For each item, and under None for any.
 
     def results_for(execution: Execution, offset: int) -> ResultSet:
@@ -240,12 +251,11 @@ def _read_page(card: cards.ReadPage, context: Context) -> Step:
         if not isinstance(offset, int) or not 0 <= offset < 2**62:
             raise execution.error(Failure.BAD_VALUE)
         results = load.cursor = load.cursor or results_for(execution, offset)
-        page: Sequence[int]
-        if card.shrinks:
-            page = yield from query.fetch_of_the_rest(execution, results, offset, card.page_size)
-        else:
-            yield from query.fetch(execution, results, offset, card.page_size)
-            page = query.hand_over(results, offset, card.page_size)
+        yield from query.call(execution, results)
+        page = query.matching(results, offset + card.page_size)[offset:]
+        query.note_page(execution, results, offset, page)
+        query.hand_over(results, offset, page)
+        results.is_read_to_its_end = len(page) < card.page_size
         query.finish(execution, results, What.NOT_FETCHED)
         execution.write("offset", offset + len(page))
         execution.write("rows", len(page))

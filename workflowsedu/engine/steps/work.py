@@ -44,12 +44,10 @@ def _lookup(card: cards.Lookup, context: Context) -> Step:
 
 @prepare.register
 def _action(card: cards.Action, context: Context) -> Step:
-    connection, log = Connection(card, context), context.world.items
-
+    log = context.world.items
     cause_event = event_causer(card.triggers, context) if card.triggers else None
 
-    def on_current_item(execution: Execution) -> Process[None]:
-        yield from connection.call(execution)
+    def on_current_item(execution: Execution) -> None:
         item = execution.load.items[:1]
         execution.record_for(item, What.GOT)
         if log.acted_on is not None:
@@ -59,8 +57,7 @@ def _action(card: cards.Action, context: Context) -> Step:
         if item and log.states and (subject := log.subject_of(item[0])):
             log.downstream[subject] = execution.read("state")
 
-    def on_whole_list(execution: Execution) -> Process[None]:
-        yield from connection.call(execution)
+    def on_whole_list(execution: Execution) -> None:
         load, listed = execution.load, execution.load.latest_list
         execution.record_for(listed.items, What.GOT, listed.chain)
         if log.acted_on is not None:
@@ -75,7 +72,14 @@ def _action(card: cards.Action, context: Context) -> Step:
             if subject := log.subject_of(item):
                 log.downstream[subject] = log.field(item, "state", execution.env.now)
 
-    return on_whole_list if card.whole_list else on_current_item
+    land = on_whole_list if card.whole_list else on_current_item
+    connection = Connection(card, context, land if card.lands_anyway else None)
+
+    def step(execution: Execution) -> Process[None]:
+        yield from connection.call(execution)
+        land(execution)
+
+    return step
 
 
 @prepare.register

@@ -231,12 +231,16 @@ def two_jobs(second_at: float) -> wf.Scenario:
         wf.Action("Message"),
     ]
     flows = [
-        wf.Flow("Tell", wf.Scheduled(), [wf.Stream(None, "Tell one", records=20, subjects=True)]),
+        wf.Flow(
+            "Tell",
+            wf.Scheduled(),
+            [wf.Stream(None, "Tell one", records=20, subjects=True, concurrency=1)],
+        ),
         wf.Flow("Tell one", wf.Helper(), message),
         wf.Flow(
             "List",
             wf.Scheduled(),
-            [wf.Stream(None, "List one", name="List", records=20, subjects=True)],
+            [wf.Stream(None, "List one", name="List", records=20, subjects=True, concurrency=1)],
         ),
         wf.Flow("List one", wf.Helper(), [wf.CreateRow("Review", user, seconds=100)]),
     ]

@@ -28,7 +28,9 @@ def _notify(result_set: str, matches: int, limit: int | None = None) -> wf.Flow:
     """The flow that finds users, and runs the helper "One user" for each."""
     cards: list[Card]
     if result_set == STREAM:
-        cards = [wf.Stream(None, "One user", records=matches, limit=limit, subjects=True)]
+        cards = [
+            wf.Stream(None, "One user", records=matches, limit=limit, subjects=True, concurrency=1)
+        ]
     else:
         first = 200 if result_set == FIRST_200 else None
         cards = [wf.Search(records=matches, first=first, subjects=True), wf.ForEach("One user")]

@@ -103,11 +103,11 @@ def on_events_of(current: wf.Scenario, pinned: wf.Scenario) -> wf.Scenario:
 
 
 def loops(scenario: wf.Scenario) -> dict[Address, str]:
-    """Each card that has a concurrency, and how to tell it from the others."""
+    """Each For Each card, and how to tell it from the others."""
     return {
         address: f"{at(scenario, address[:2]).name}: {part.title} → {part.calls}"
         for address, part in members(scenario)
-        if hasattr(part, "concurrency")
+        if isinstance(part, wf.ForEach)
     }
 
 

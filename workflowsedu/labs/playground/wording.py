@@ -49,7 +49,13 @@ RARE = {
     *("Connector.retry_after", "EventHook.delays", "EventHook.states", "EventHook.subjects"),
     *("Connector.call", "Connector.error_flow", "Search.page_size", "OktaEvent.event_type"),
     *("Function.megabytes", "Helper.inputs", "If.block", "InlineHook.overhead"),
-    *("Records.subjects", "Service.refuses_with", "Stream.checks_inputs", "Trigger.name"),
+    *(
+        "Records.subjects",
+        "Service.refuses_with",
+        "Stream.checks_inputs",
+        "Stream.concurrency",
+        "Trigger.name",
+    ),
     *("ForEach.variant", "Search.can_stream", "Records.noun", "IfError.hands_on_error"),
 }
 """The fields that a form keeps under "More settings"."""

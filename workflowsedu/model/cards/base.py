@@ -40,6 +40,7 @@ class Query(NamedTuple):
     kind: Literal["own list", "search", "stream", "pages"]
     matches: int
     limit: int | None = None
+    shrinks: bool = False
 
     def returned(self, cap: int) -> int:
         """How many of the matches the card returns, under the platform's cap."""
@@ -73,7 +74,6 @@ class Card(Part, abstract=True):
     """Why reaching this card ends low-latency mode, if it does."""
     assumed_time: ClassVar[str] = "function_seconds"
     """The platform's field that stands in for a `seconds` of None."""
-    starts_helper: ClassVar[Start] = Start.SYNC
     helper_gets: ClassVar[Literal["the same items", "each item", "each page"]] = "the same items"
     exits: ClassVar[tuple[Exit, ...]] = ("go on",)
     branch_kinds: ClassVar[tuple[Branch, ...]] = ()
@@ -98,6 +98,11 @@ class Card(Part, abstract=True):
     def calls(self) -> str | None:
         """The name of the helper flow that the card runs, if any."""
         return None
+
+    @property
+    def starts_helper(self) -> Start:
+        """Whether it waits for its helper."""
+        return Start.SYNC
 
     @property
     def starts_after_error(self) -> str | None:
@@ -129,8 +134,7 @@ class Card(Part, abstract=True):
         """The records that the card fetches or makes, if any."""
         return None
 
-    @property
-    def helpers_at_once(self) -> int:
+    def helpers_at_once(self, platform: Platform) -> int:
         """How many of its helper's executions can be under way at one time."""
         return 1
 

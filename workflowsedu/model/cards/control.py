@@ -43,10 +43,23 @@ class CallFlowAsync(_HelperCard):
     """
 
     kind = "Call Flow Async"
-    starts_helper = Start.ASYNC
+
+    @property
+    def starts_helper(self) -> Start:
+        return Start.ASYNC
 
 
-LoopVariant = Literal["For Each", "Map", "Filter Custom", "Reduce", "Repeat"]
+LoopVariant = Literal[
+    "For Each",
+    "Object For Each",
+    "Repeat",
+    "Map",
+    "Reduce",
+    "Filter Custom",
+    "Find Custom",
+    "Sort Custom",
+    "Unique Custom",
+]
 
 
 class ForEach(_HelperCard):
@@ -87,7 +100,7 @@ class ForEach(_HelperCard):
 
     @property
     def gathers_results(self) -> bool:
-        return self.variant in ("Map", "Filter Custom", "Reduce")
+        return self.variant not in ("For Each", "Object For Each", "Repeat")
 
     @property
     def counts_rounds(self) -> bool:
@@ -101,8 +114,7 @@ class ForEach(_HelperCard):
     def query(self) -> Query | None:
         return None if self.records is None else Query("own list", self.records)
 
-    @property
-    def helpers_at_once(self) -> int:
+    def helpers_at_once(self, platform: Platform) -> int:
         return self.concurrency
 
     def fails_with_helper(self, platform: Platform) -> bool:

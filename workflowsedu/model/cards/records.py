@@ -18,7 +18,7 @@ from workflowsedu.model.fields import (
     expects,
 )
 from workflowsedu.model.platform import Platform
-from workflowsedu.model.terms import Demotion
+from workflowsedu.model.terms import Demotion, Start
 from workflowsedu.model.values import Constants
 
 
@@ -53,6 +53,8 @@ class Search(Records):
         first: The most records to return. If None, only the cap applies.
         page_size: The records that one call fetches. If None, one call fetches all.
         can_stream: Whether a fix may stream instead. A Custom API Action cannot.
+        shrinks: Whether a record stops matching once an Action has reached it. Every run then asks
+            about the same records, and gets those that are left.
 
     Example:
         >>> card = wf.Search("Okta", records=450, first=200)
@@ -62,6 +64,7 @@ class Search(Records):
     first: OptionalSize = field(default=None, kw_only=True)
     page_size: OptionalSize = field(default=None, kw_only=True)
     can_stream: Switch = field(default=True, kw_only=True)
+    shrinks: Switch = field(default=False, kw_only=True)
 
     @property
     def makes_list(self) -> bool:
@@ -69,7 +72,7 @@ class Search(Records):
 
     @property
     def query(self) -> Query:
-        return Query("search", self.records, self.first)
+        return Query("search", self.records, self.first, self.shrinks)
 
 
 class Stream(Records):
@@ -79,8 +82,11 @@ class Stream(Records):
         helper: The name of the helper flow.
         limit: The most records to stream. If None, only the platform's cap applies.
         state: Constants that each helper gets afresh, as the values `State.<name>`.
-        concurrency: How many helpers run at one time.
+        concurrency: How many helpers run at one time, while the card waits for them. We know of no
+            such setting in Okta. If None, they start asynchronously and overlap, as they do there.
         checks_inputs: Refuse a helper whose inputs are not Record and State.
+        shrinks: Whether a record stops matching once an Action has reached it. Every run then asks
+            about the same records, and gets those that are left.
 
     Example:
         >>> card = wf.Stream("Okta", "One user", records=450, state={"count": 0})
@@ -94,8 +100,9 @@ class Stream(Records):
     _: KW_ONLY
     limit: Annotated[Count | None, expects("a whole number, 0 or more")] = None
     state: Constants = field(default_factory=dict)
-    concurrency: Size = 1
+    concurrency: OptionalSize = None
     checks_inputs: Switch = True
+    shrinks: Switch = False
 
     @property
     def calls(self) -> str:
@@ -103,11 +110,14 @@ class Stream(Records):
 
     @property
     def query(self) -> Query:
-        return Query("stream", self.records, self.limit)
+        return Query("stream", self.records, self.limit, self.shrinks)
 
     @property
-    def helpers_at_once(self) -> int:
-        return self.concurrency
+    def starts_helper(self) -> Start:
+        return Start.SYNC if self.concurrency else Start.ASYNC
+
+    def helpers_at_once(self, platform: Platform) -> int:
+        return self.concurrency or int(platform.stream_helpers)
 
     @property
     def needs_stream_inputs(self) -> bool:

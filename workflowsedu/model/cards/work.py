@@ -50,10 +50,11 @@ class Connector(Card, abstract=True):
         service: The name of the service that it calls, whose limits then apply.
         seconds: How long one call takes. If None, the platform's assumption applies.
         fails_on: Item numbers, from 1, with the status that each gets on every attempt.
-        retries: How many times a 429 is retried. No other status is.
+        retries: How many times the card's Error Handling retries a 429. It retries no other status.
         retry_after: The seconds between retries. If None, the platform's figure applies.
         call: The kind of call, for a service that has a limit for each kind.
         error_flow: The name of a flow to start after an error. The card still fails.
+        api_connector: Call with an API Connector card, which neither retries nor waits by itself.
     """
 
     service: OptionalServiceName = None
@@ -70,6 +71,7 @@ class Connector(Card, abstract=True):
     retry_after: OptionalSeconds = None
     call: OptionalName = None
     error_flow: OptionalHelperName = None
+    api_connector: Switch = False
 
     usual_call: ClassVar[str] = "read"
     assumed_time = "connector_seconds"
@@ -106,6 +108,7 @@ class Action(Connector):
     Args:
         whole_list: Make one bulk call for the latest list, or else for every event of the batch.
         triggers: The name of a flow that gets an Okta event about each change that this makes.
+        lands_anyway: Whether a call in `fails_on` takes effect all the same, as after a 504.
 
     Example:
         >>> card = wf.Action("Suspend account", "Slack", fails_on={4: 500})
@@ -116,6 +119,7 @@ class Action(Connector):
     name: Text = ""
     whole_list: Switch = field(default=False, kw_only=True)
     triggers: OptionalFlowName = field(default=None, kw_only=True)
+    lands_anyway: Switch = field(default=False, kw_only=True)
 
     @property
     def triggers_flow(self) -> str | None:

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -19,7 +20,12 @@ CURE = (
 
 _PIECE, _LARGEST_VALUE, _MOST_TITLE_LINES = 2**20, 50 * 10**6, 20
 _BETWEEN_EVENTS = re.compile(r"[\s,\[\]]*")
-_TIME_COLUMNS = ("timestamp", "published")
+_TIME_COLUMNS = ("published", "timestamp")
+_EXECUTION_LOG_KEYS = {"executionid", "flowid"}
+_EXECUTION_LOG = (
+    "it is a Workflows execution log, which lists executions. We need the System Log, which lists "
+    f"the events that start them. {CURE}"
+)
 
 
 def rows(file: TextIO) -> Iterator[Row]:
@@ -50,23 +56,34 @@ def _values(text: str, file: TextIO) -> Iterator[Any]:
 
 def _events(value: Any) -> list[Any]:
     """A hook's delivery holds its events. Anything else stands for itself."""
-    data = value.get("data") if isinstance(value, dict) else None
-    events = data.get("events") if isinstance(data, dict) else None
-    return events if isinstance(events, list) else [value]
+    inner = value
+    for name in ("data", "events"):
+        keys = inner if isinstance(inner, dict) else {}
+        inner = next((keys[key] for key in (name, name.upper(), name.title()) if key in keys), None)
+    return inner if isinstance(inner, list) else [value]
 
 
 def _from_json(event: Any) -> Row:
     if not isinstance(event, dict):
         return None, None, None, None
+    event = _with_plain_keys(event)
+    if event.keys() >= _EXECUTION_LOG_KEYS:
+        raise ScenarioError(_EXECUTION_LOG)
     targets = event.get("target")
     parties = [*(targets if isinstance(targets, list) else ()), event.get("actor")]
-    users = (
-        each.get("id") for each in parties if isinstance(each, dict) and each.get("type") == "User"
-    )
-    return event.get("uuid"), event.get("published"), event.get("eventType"), next(users, None)
+    known = (_with_plain_keys(each) for each in parties if isinstance(each, dict))
+    users = (each.get("id") for each in known if each.get("type") == "User")
+    time = next((event[name] for name in _TIME_COLUMNS if name in event), None)
+    return event.get("uuid"), time, event.get("eventtype"), next(users, None)
 
 
+def _with_plain_keys(value: dict[str, Any]) -> dict[str, Any]:
+    return dict(zip(map(_plain, value), value.values(), strict=True))
+
+
+@lru_cache(4096)
 def _plain(name: str) -> str:
+    """A key or a column's name, as it is in any letter case and with any separators."""
     return re.sub("[^a-z0-9]", "", name.lower())
 
 
@@ -77,6 +94,8 @@ def _csv_rows(lines: Iterator[str]) -> Iterator[Row]:
     )
     separator = max(",;\t|", key=header.count)
     names = [_plain(name) for name in next(csv.reader([header], delimiter=separator), [])]
+    if _EXECUTION_LOG_KEYS.issubset(names):
+        raise ScenarioError(_EXECUTION_LOG)
     if "eventtype" not in names or not (times := [name for name in _TIME_COLUMNS if name in names]):
         raise ScenarioError(
             f"it is no System Log, as it has no columns event_type and timestamp. {CURE}"

@@ -30,7 +30,8 @@ class LogTimes:
         month_first, day_first = _readings(text.strip())
         if math.isnan(month_first) and math.isnan(day_first):
             raise ScenarioError(
-                f"the time of event {len(self._day_first) + 1:,} is no date with a time. {_CURE}"
+                f"the time of event {len(self._day_first) + 1:,} is no date with a time. Correct "
+                "it, as in 2026-03-02T09:00:00Z, or download the log again."
             )
         self._month_first.append(month_first)
         self._day_first.append(day_first)
@@ -67,6 +68,11 @@ def _readings(text: str) -> tuple[float, float]:
     clock = 3600 * hours + 60 * int(minute) + float(seconds_text.replace(",", "."))
     if len(first) == 4:
         return (_midnight(first, second, last) + clock,) * 2
+    if mark == "-" and len(last) <= 2:
+        raise ScenarioError(
+            "its dates are ambiguous: in one like 26-03-02, the year could be first or last. "
+            f"{_CURE}"
+        )
     day_first = _midnight(last, second, first) + clock
     return day_first if mark == "." else _midnight(last, first, second) + clock, day_first
 

@@ -30,6 +30,8 @@ KINDS: list[type[Problem]] = [
         "incidents:QuotaSpent",
         "incidents:SwitchedOff",
         "done_again:SentAgain",
+        "done_again:LandedAnyway",
+        "done_again:RunsOverlap",
         "done_again:Duplicated",
         "done_again:RanAgain",
         "done_again:MarkedTooEarly",

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workflowsedu.model.cards import CallFlowAsync, ForEach
 from workflowsedu.model.facts import ADVICE
 from workflowsedu.model.flow import reachable_calls
 from workflowsedu.model.paths import Visit
 from workflowsedu.model.services import InFlight
-from workflowsedu.model.terms import Start, State
+from workflowsedu.model.terms import State
 from workflowsedu.problems.design import Design, is_loop
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
@@ -54,8 +55,12 @@ class BackedOff(Problem):
 
         tightest = design.first_below(caps, by=lambda visit: min(caps(visit)))
         first_call = design.first_below(lambda visit: visit.card.kind_of_call)
-        for loop in filter(is_loop, design.visits):
-            helper, at_once, bounds = loop.card.calls or "", loop.card.helpers_at_once, []
+        for loop in (visit for visit in design.visits if isinstance(visit.card, ForEach)):
+            helper, at_once, bounds = (
+                loop.card.calls or "",
+                loop.card.helpers_at_once(design.platform),
+                [],
+            )
             if visit := tightest.get(helper):
                 most, service = min(caps(visit)), quoted(visit.card.uses_service)
                 bounds.append((most, f"{service} takes {most:,}, which other flows share."))
@@ -76,7 +81,7 @@ class BackedOff(Problem):
         limited = {service.name for service in design.services if service.limits}
         calls = design.first_below(lambda visit: visit.card.uses_service in limited)
         for visit in design.visits:
-            is_async = visit.flow in looped and visit.card.starts_helper is Start.ASYNC
+            is_async = visit.flow in looped and isinstance(visit.card, CallFlowAsync)
             if is_async and not visit.is_in_handler and (call := calls.get(visit.card.calls or "")):
                 yield cls.finding(
                     visit,

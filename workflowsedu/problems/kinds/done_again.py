@@ -1,15 +1,71 @@
 """The same work comes round again: in another delivery, or in another run."""
 
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.terms import Reply
 from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.repair import started_above
 from workflowsedu.results.fates.outcome import Why
+from workflowsedu.results.history import History
+from workflowsedu.results.losses import Loss
+from workflowsedu.words import quoted
 
 
+@dataclass(frozen=True, kw_only=True)
 class SentAgain(Problem):
+    sender: str = ""
+
     lesson, causes = "05-delivery", (Why.RESENT_AFTER_ERROR,)
+    replies: ClassVar[tuple[Reply, ...]] = (Reply.ERROR, Reply.REFUSED)
+
+    def with_evidence(self, history: History) -> Self:
+        started = [flow.name for flow in started_above(self.scenario, self.flow)]
+        failed = history.requests.where(outcome=[*self.replies], is_last=False)
+        first = failed.where(traffic=lambda entry: getattr(entry, "flow", "") in started).first()
+        return replace(
+            self, sender=first.traffic.sender, seconds=first.timeout, execution=first.execution
+        )
 
     @property
     def cause(self) -> str:
-        return "Okta got a 5xx answer, and called again"
+        return f"{self.sender} got an error for an answer, and called again"
+
+
+class LandedAnyway(Problem):
+    lesson, causes = "05-delivery", (Why.LANDED_ANYWAY,)
+
+    @property
+    def cause(self) -> str:
+        assert self.place
+        return (
+            f"{quoted(self.place.title)} reported an error after it had taken effect, and the "
+            "flow tried again"
+        )
+
+    @property
+    def obstacle(self) -> str:
+        return "Before it tries again, the handler must look whether the first call took effect."
+
+
+class RunsOverlap(Problem):
+    """A job starts while its last run is at work, and finds the records that are still pending."""
+
+    lesson = "05-delivery"
+
+    @classmethod
+    def claims(cls, loss: Loss, scenario: Scenario) -> bool:
+        query = loss.kind.place and loss.kind.place.card.query
+        return loss.cause is Why.REPEATED and bool(query and query.shrinks)
+
+    @property
+    def cause(self) -> str:
+        return "the runs overlap, so a later one found records that the first had yet to reach"
+
+    @property
+    def obstacle(self) -> str:
+        return "Start the job less often than its longest run takes, or make each run shorter."
 
 
 class Duplicated(Problem):

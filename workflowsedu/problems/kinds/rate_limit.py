@@ -17,7 +17,7 @@ from workflowsedu.problems.timing import Timing, crowds
 from workflowsedu.results.history import Failure
 from workflowsedu.words import duration, listing, quoted, was_or_were
 
-RETRIES, SOONEST_RETRY, LATEST_RETRY = (3, 10), 60, 300
+RETRIES, SOONEST_RETRY, LATEST_RETRY = (3, 5), 60, 300
 """Okta's dialog is known to offer up to 5 retries, from 1 to 5 minutes apart."""
 
 _LARGEST_ORDINARY_BURST = 1000
@@ -56,6 +56,11 @@ class Refused(Problem):
                 )
             allows = f"{quoted(service.name)} allows {limit}"
             consequence = f"{allows}. A call past that fails, and is not tried again."
+            if service.retries_itself and service.refuses_with == 429:
+                consequence = (
+                    f"{allows}. A call past that fails, unless the connector's own retries get it "
+                    "through. Okta gives no figures for those."
+                )
             yield cls.finding(visit, "note", consequence, fix, flow=flow)
 
     @property

@@ -21,9 +21,11 @@ class Throttled(Problem):
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
         for note in history.notes(Happening.THROTTLED):
-            if slowed := history.own_executions.where(mode=Mode.THROTTLED, flow=note.flow):
+            slowed = history.own_executions.where(mode=Mode.THROTTLED)
+            if slowed := slowed if history.platform.throttles_org else slowed.where(flow=note.flow):
+                moment = slowed.first().created
                 yield cls.of_executions(
-                    history, slowed, moment=slowed.first().created, resource=note.detail
+                    history, slowed, moment=moment, flow=note.flow, resource=note.detail
                 )
 
     @classmethod

@@ -14,7 +14,7 @@ class TurnedAway(Problem):
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
         for calls, requests in history.requests_from(Calls).where(is_last=True).by("traffic"):
-            if not calls.with_fates and (refused := requests.where(status=429, execution=NONE)):
+            if not calls.carries_items and (refused := requests.where(status=429, execution=NONE)):
                 yield cls(
                     scenario=history.scenario,
                     harm=Harm.FAILED,

@@ -47,9 +47,11 @@ class WaitBlocksBatch(Problem):
         )
         for flow in design.flows:
             in_turn = {
-                loop.calls: f"{quoted(loop.title)} takes events {loop.helpers_at_once:,} at a time"
+                loop.calls: f"{quoted(loop.title)} takes events {at_once:,} at a time"
                 for loop in (visit.card for visit in design.batch_loops.get(flow.name, ()))
-                if loop.calls and loop.helpers_at_once < design.platform.events_per_delivery
+                if loop.calls
+                and (at_once := loop.helpers_at_once(design.platform))
+                < design.platform.events_per_delivery
             }
             if flow.trigger.runs_each_record:
                 in_turn = {flow.name: "In Each Record mode, events run in turn"}

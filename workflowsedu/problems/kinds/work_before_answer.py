@@ -1,8 +1,7 @@
 """A flow is still at work when its sender gives up, and sends the same again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 from workflowsedu.model import cards, edits
 from workflowsedu.model.positions import at, put
@@ -11,22 +10,17 @@ from workflowsedu.model.terms import Demotion, Reply
 from workflowsedu.model.traffic import InlineHook
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.kinds.done_again import SentAgain
 from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.repair import Edit, Repair, started_above
 from workflowsedu.problems.timing import Timing
 from workflowsedu.results.fates.outcome import Why
-from workflowsedu.results.history import History
 from workflowsedu.words import duration, quoted
 
 
-class WorkBeforeAnswer(Problem):
+class WorkBeforeAnswer(SentAgain):
     rule, lesson, causes = "work-before-answer", "03-timeouts", (Why.RESENT_LATE,)
-
-    def with_evidence(self, history: History) -> Self:
-        started = [flow.name for flow in started_above(self.scenario, self.flow)]
-        late = history.requests.where(outcome=Reply.TIMEOUT, is_last=False)
-        first = late.where(traffic=lambda entry: getattr(entry, "flow", "") in started).first()
-        return replace(self, seconds=first.timeout, execution=first.execution)
+    replies = (Reply.TIMEOUT,)
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
@@ -53,7 +47,7 @@ class WorkBeforeAnswer(Problem):
 
     @property
     def cause(self) -> str:
-        return f"Okta got no answer within {duration(self.seconds)}, and called again"
+        return f"{self.sender} got no answer within {duration(self.seconds)}, and called again"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         inline = [each.flow for each in self.scenario.traffic if isinstance(each, InlineHook)]
@@ -66,7 +60,7 @@ class WorkBeforeAnswer(Problem):
 @dataclass(frozen=True)
 class CloseFirst(Edit):
     flow: str
-    side_effect = "The work runs in the standard queue, and Okta does not resend after an error."
+    side_effect = "The work runs in the standard queue, and nothing is sent again after an error."
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         address = edits.card_address(scenario, self.flow, ())

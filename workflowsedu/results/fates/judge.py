@@ -64,6 +64,9 @@ def judge(story: Story, ways: Ways, elsewhere: Elsewhere | None = None) -> Judge
         why = Why.REPEATED if repeated else Why.MET_AGAIN
         outcome = Outcome(Fate.DONE_TWICE, why, repeated=repeated or met_again)
         return Judgement(outcome, story.of(What.GOT)[-1])
+    if landed := _landed_and_redone(got):
+        outcome = Outcome(Fate.DONE_TWICE, Why.LANDED_ANYWAY, repeated=landed)
+        return Judgement(outcome, story.of(What.GOT)[-1])
     if missed:
         return Judgement(Outcome(Fate.IN_PROGRESS, What.CUT_OFF), story.facts[-1])
     if is_made_up:
@@ -83,6 +86,20 @@ def _lacking(story: Story, way: Way) -> list[Due]:
         if due.in_handler and due.effect and due.step in story.got
     }
     return [due for due in absent if (due.if_error, due.effect) not in in_its_place]
+
+
+def _landed_and_redone(got: list[Due]) -> Place | None:
+    """A card whose effect came though it failed, and came again from its If Error's handler."""
+    redone = {(due.if_error, due.effect) for due in got if due.in_handler and due.effect}
+    failed = (due for due in got if due.cause.error and due.cause.error.place == due.place)
+    return next(
+        (
+            due.place
+            for due in failed
+            if not due.in_handler and (due.if_error, due.effect) in redone
+        ),
+        None,
+    )
 
 
 def _own_error(story: Story, way: Way, missed: list[Due]) -> ItemFact | None:

@@ -31,6 +31,8 @@ class Why(StrEnum):
     RESENT_LATE = auto()
     RESENT_AFTER_ERROR = auto()
     DUPLICATED = auto()
+    LANDED_ANYWAY = auto()
+    """A call that reported an error had taken effect, and a handler made it again."""
     MET_AGAIN = auto()
     """It is a record whose user has had the effect already."""
 

@@ -69,8 +69,8 @@ def _phrases(card: Card, fields: dict[str, Any]) -> Iterator[str]:
         yield count(card.query.matches, "record")
     if card.calls:
         yield f"runs {quoted(card.calls)}"
-    if card.helpers_at_once > 1 or (card.helper_gets == "each item" and not card.kind_of_call):
-        yield f"{number(card.helpers_at_once)} at a time"
+    if concurrency := getattr(card, "concurrency", None):
+        yield f"{number(concurrency)} at a time"
     if fields.get("ignore_errors") and card.name:  # Okta's own title says so already.
         yield "ignores errors"
     if retries := fields.get("retries"):
