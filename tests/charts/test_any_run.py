@@ -17,13 +17,13 @@ def test_marks_are_legible_and_stay_inside_their_panel(first, second, width):
         picture = Picture(runs, list(VIEWS))
         layout = picture.layout(width)
         assert picture.to_json(width)
-        assert 0 <= picture.time_of(layout) <= picture.clock.end
+        assert 0 <= picture.time_of() <= picture.clock.end
         for panel, _, room in (cell for row in layout for cell in row):
-            assert panel.summary
+            assert panel.summary or panel.data["Box"]
             marks = [mark for marks in panel.data.values() for mark in marks]
             for mark in marks if panel.template == "diagram" else ():
                 assert 0 <= mark.x <= mark.x + getattr(mark, "w", 0) <= room + 1, mark
                 assert 0 <= mark.y <= panel.height, mark
                 assert mark.tone in PALETTES["dark"]
                 assert getattr(mark, "shape", "down") in SHAPES
-                assert not hasattr(mark, "limit") or mark.size >= 11
+                assert not hasattr(mark, "limit") or mark.size >= 13

@@ -51,11 +51,11 @@ def words(drawing):
     return [label.text for label in drawing.data["Label"]]
 
 
-@pytest.mark.parametrize(("at", "who", "card"), [(0.5, "An", "Find"), (3.5, "Be", "Suspend")])
+@pytest.mark.parametrize(("at", "who", "card"), [(0.5, "Ana", "Find"), (3.5, "Ben", "Suspend")])
 def test_a_person_is_under_the_card_that_works_on_them(at, who, card):
     drawing = Drawing(leavers().chart("flow", at=at))
     assert drawing.is_under(who, card)
-    assert drawing.colour(who) == COLOURS["low-latency"]
+    assert drawing.colour(who) == COLOURS["flow 2"]
     assert drawing.texts["Cy"].x < drawing.texts["User Deactivated"].x
     assert "500" not in drawing.texts
 
@@ -65,17 +65,17 @@ def test_each_person_ends_where_their_story_does():
     card = drawing.around("Suspend")[0]
     assert drawing.is_under("Cy", "Suspend")
     assert drawing.is_under("500", "Suspend")
-    assert drawing.texts["An"].x > card.x + card.width
-    assert drawing.texts["Ev"].x < drawing.texts["User Deactivated"].x
+    assert drawing.texts["Ana"].x > card.x + card.width
+    assert drawing.texts["Eve"].x < drawing.texts["User Deactivated"].x
     tones = ["done", "failed", "never started"]
-    assert [drawing.colour(who) for who in ("An", "Cy", "Ev")] == [COLOURS[t] for t in tones]
+    assert [drawing.colour(who) for who in ("Ana", "Cy", "Eve")] == [COLOURS[t] for t in tones]
 
 
 def test_a_failure_in_a_helper_stops_there_and_not_also_in_its_caller():
     main = wf.Flow("Main", wf.OktaEvent("list"), [wf.ForEach("Helper")])
     chart = simulate(main, helper(SUSPEND), events(5)).chart("flow")
     assert Drawing(chart).is_under("Cy", "Suspend")
-    assert [texts(chart).count(who) for who in ("An", "Be", "Cy", "De", "Ev")] == [1] * 5
+    assert [texts(chart).count(who) for who in ("Ana", "Ben", "Cy", "Dev", "Eve")] == [1] * 5
 
 
 def test_an_execution_with_no_item_travels_too():
@@ -87,7 +87,6 @@ def test_an_execution_with_no_item_travels_too():
 def test_many_items_are_counted_exactly():
     run = simulate(*loop(3000, SUSPEND, concurrency=5, ignore_errors=True))
     assert {"2,999 done", "1 stopped: 500"} <= set(texts(run.chart("flow")))
-    assert not panel(run).data["Token"]
     assert sum(map(len, panel(run).data.values())) < 800
 
 
@@ -100,10 +99,10 @@ def test_the_demoting_card_is_marked_and_later_cards_change_colour():
     assert "demotes" not in texts(run.chart("flow", at=0.5))
 
 
-def test_a_flow_takes_90_pixels_and_a_helper_about_60_more():
-    assert panel(leavers(10)).height <= 90
+def test_above_a_mechanism_the_flow_is_a_slim_strip_with_no_people():
     run = simulate(each_event(wf.CallFlow("Helper")), helper(SUSPEND), events(10))
-    assert panel(run).height <= 150
+    assert Picture({"": run}, ["flow", "queues"]).layout()[0][0].panel.height <= 50
+    assert texts(run.chart("flow", "queues", at=0)).count("Ana") == 1
 
 
 def test_branches_are_nested_boxes():

@@ -43,10 +43,10 @@ def test_history_fills_in_as_the_run_plays():
     assert [row[-1] for row in rows_of(batches.lab.run(), at=0.5)] == ["Success", "In Progress"]
 
 
-def test_an_error_is_red_and_a_success_is_green():
+def test_an_error_is_red_and_a_success_is_not_green_as_people_can_be_missed_under_it():
     colours = {item.text: item.fill for item in drawn(batches.lab.run().chart("history", "fates"))}
     assert is_red(colours["Error"]) and is_red(colours["1 failed"])
-    assert is_green(colours["Success"])
+    assert not is_green(colours["Success"])
 
 
 def test_the_low_latency_mark_goes_at_a_demotion():
@@ -65,7 +65,9 @@ def test_a_long_history_keeps_its_errors_and_exact_totals():
         *job(wf.ForEach("Helper", ignore_errors=True, records=5000)),
         helper(wf.Action(seconds=1, fails_on={4321: 500})),
     )
-    assert {"#4,322", "5,001 rows: 5,000 Success, 1 Error"} <= set(texts(run.chart("history")))
+    assert {"#4,322", "10 of 5,001 rows. In all: 5,000 Success, 1 Error"} <= set(
+        texts(run.chart("history"))
+    )
 
 
 def test_each_person_takes_the_colour_of_their_fate_when_it_is_settled():
@@ -83,7 +85,7 @@ def test_each_person_takes_the_colour_of_their_fate_when_it_is_settled():
 
 def test_totals_count_up_and_the_losses_are_the_largest_text():
     run = batches.lab.run()
-    assert {"1 done", "0 failed", "0 never started"} <= set(texts(run.chart("fates", at=0.5)))
+    assert {"1 done", "1 failed"} & set(texts(run.chart("fates", at=0.5))) == {"1 done"}
     sizes = {item.text: item.fontSize for item in drawn(run.chart("fates")) if item.text}
     assert max(sizes, key=sizes.get) == "6 never started"
 
@@ -124,4 +126,4 @@ def test_a_person_is_linked_to_their_rows_or_to_none():
 def test_a_run_in_which_nothing_happens_says_so():
     run = simulate(each_event())
     assert "No rows" in texts(run.chart("history"))
-    assert json.loads(Picture({"": run}).to_json())["clock"]["times"] == [0, 1]
+    assert json.loads(Picture({"": run}).to_json())["clock"]["times"][:2] == [0, 1]

@@ -84,9 +84,9 @@ def test_it_fills_in_up_to_the_cursor():
     assert not seen.marks("symbol", "failed") + seen.marks("symbol", "done")
 
 
-def test_a_success_is_green_and_an_error_red():
+def test_a_success_is_grey_and_an_error_red():
     seen = Seen(batches.lab.run().chart("timeline"))
-    for row, tone, other in (("#3 Cy", "done", "failed"), ("#4 Dev", "failed", "done")):
+    for row, tone, other in (("#3 Cy", "muted", "failed"), ("#4 Dev", "failed", "done")):
         assert len(seen.marks("symbol", tone, row)) == 1
         assert not seen.marks("symbol", other, row)
 

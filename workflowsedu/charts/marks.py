@@ -1,12 +1,16 @@
 """What a diagram is made of. Places are in pixels, times in simulated seconds.
 
 A mark is shown from `start` until just before `end`, so a run of any length needs no frames.
-One with a `focus` is shown only while the reader points at that person.
+One with a `focus` is shown only while the reader points at that person. Any mark can have a
+`Motion`, and is then drawn in front of those that have none.
 """
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import Any, NamedTuple
 
 ALWAYS = -1.0
+BEFORE = -0.5
+"""The time of a picture's opening frame, when nothing has happened yet."""
 FOREVER = 1e15
 NO_FOCUS = -1
 """The focus in a player while the reader points at nobody. A still has none at all."""
@@ -28,6 +32,7 @@ class Box(NamedTuple):
     outline: str = ""
     """The tone of its border, if it has one."""
     thickness: float = 1
+    dash: float = 0
     focus: int = 0
 
 
@@ -45,8 +50,21 @@ class Line(NamedTuple):
     width: float = 1
 
 
+class Arc(NamedTuple):
+    """A share of a ring, clockwise from its top."""
+
+    x: float
+    y: float
+    radius: float
+    tone: str
+    start: float = ALWAYS
+    end: float = FOREVER
+    share: float = 1
+    width: float = 4
+
+
 class Icon(NamedTuple):
-    """A shape that stays where it is."""
+    """One of the theme's shapes."""
 
     x: float
     y: float
@@ -56,22 +74,7 @@ class Icon(NamedTuple):
     start: float = ALWAYS
     end: float = FOREVER
     tip: str = ""
-
-
-class Token(NamedTuple):
-    """A shape with a short text, which glides in from `dx`, `dy` away, over `glide` seconds."""
-
-    x: float
-    y: float
-    shape: str
-    tone: str
-    start: float
-    end: float = FOREVER
-    dx: float = 0
-    dy: float = 0
-    glide: float = 0
-    text: str = ""
-    tip: str = ""
+    angle: float = 0
 
 
 class Label(NamedTuple):
@@ -83,7 +86,7 @@ class Label(NamedTuple):
     tone: str = "muted"
     start: float = ALWAYS
     end: float = FOREVER
-    size: float = 12
+    size: float = 13
     align: str = "left"
     bold: bool = False
     limit: float = 0
@@ -91,12 +94,27 @@ class Label(NamedTuple):
     focus: int = 0
 
 
-Mark = Box | Line | Icon | Label | Token
+class Motion(NamedTuple):
+    """How far a mark is from its place and size at its `start`. By `until` it is there."""
 
-KINDS: tuple[type[Mark], ...] = (Box, Line, Icon, Label, Token)
-"""In the order that they are drawn."""
+    until: float
+    dx: float = 0
+    dy: float = 0
+    grow: float = 0
+    """What it gains in the field that `GROWS` names."""
+    is_glide: bool = False
+    """Whether it only leads the eye. A glide eases, and a picture at rest shows it as over."""
 
-TOKEN_SIZE = 20
+
+Mark = Box | Line | Arc | Icon | Label
+
+GROWS: dict[type[Mark], str] = {Box: "w", Line: "x2", Arc: "share", Icon: "size", Label: "size"}
+"""Each kind of mark, in the order that they are drawn, with the field in which it can grow."""
+
+MOVING: dict[type[Mark], Any] = {
+    kind: namedtuple(f"Moving{kind.__name__}", kind._fields + Motion._fields) for kind in GROWS
+}
+"""For each kind, the row of such a mark with its motion."""
 
 
 def focus_on(item: int) -> int:

@@ -40,16 +40,11 @@ class Panel:
     summary: str
     """The panel in words, for those who cannot see it."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    opening_time: float | None = None
-    """The moment that best makes its point, if that is not the end."""
     targets: Sequence[Target] = ()
 
-    def columns(self) -> dict[str, dict[str, Sequence[Any]]]:
-        """Each dataset as columns, which are a third the size of rows in JSON."""
-        return {
-            name: dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)) if rows else {}
-            for name, rows in self.data.items()
-        }
+    def tables(self) -> dict[str, list[Any]]:
+        """Each dataset as its field names, and then the values of each row."""
+        return {name: [rows[0]._fields, *rows] if rows else [] for name, rows in self.data.items()}
 
 
 def to_json(content: Any) -> str:

@@ -1,17 +1,20 @@
 """A picture: views of one run, or of two to compare, on one clock and at any width."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from workflowsedu.charts.captions import Caption, captions
 from workflowsedu.charts.clock import Clock
-from workflowsedu.charts.marks import Label, Line
+from workflowsedu.charts.marks import BEFORE, Label, Line
 from workflowsedu.charts.panel import Panel, to_json
-from workflowsedu.charts.scene import HELD, Scene, Showing, Stage
-from workflowsedu.charts.views import VIEWS, suited_to
+from workflowsedu.charts.scene import Scene, Showing, Stage
+from workflowsedu.charts.views import MECHANISMS, VIEWS, suited_to
 from workflowsedu.model.fields import Seconds, expects
 from workflowsedu.model.part import Check, ScenarioError
+from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import NONE
 from workflowsedu.runs.run import Run
 from workflowsedu.words import suggestion
 
@@ -67,7 +70,9 @@ class Picture:
         self.runs, self._histories = runs, [run.history for run in runs.values()]
         self.views = list(views or suited_to(self._histories))
         self._has_findings = len(runs) == len(self.views) == 1 if findings is None else findings
-        self.clock, self.showing = Clock(self._histories), showing
+        self._moments = [_decisive(run.problems) for run in runs.values() if run.problems]
+        self.clock, self.showing = Clock(self._histories, self._moments), showing
+        self._lead = next((name for name in self.views if name in MECHANISMS), "flow")
 
     def layout(self, width: int = WIDTH) -> Layout:
         """The panels, laid out for this width."""
@@ -94,16 +99,23 @@ class Picture:
                 self.showing,
                 self._has_findings,
                 [*self.runs.values()][side].problems,
+                leads=names == [self._lead],
             )
-            yield [Cell(VIEWS[name](self._histories[side], stage), side, each) for name in names]
+            panels = [VIEWS[name](self._histories[side], stage) for name in names]
+            if self.showing == "the start":
+                panels = [
+                    replace(panel, summary="Nothing has happened yet.", targets=())
+                    for panel in panels
+                ]
+            yield [Cell(panel, side, each) for panel in panels]
 
-    def time_of(self, layout: Layout, at: float | None = None) -> float:
-        """The time of a still: the one asked for, or else the first view's opening time."""
-        if at is not None:
-            return float(min(Check(Seconds).apply(at, "The picture", "at"), self.clock.end))
-        first_view = 1 if len(self.runs) > 1 else 0  # Each side begins with its heading.
-        times = (cells[first_view].panel.opening_time for cells in self._by_side(layout))
-        return float(min(self.clock.end if time is None else time for time in times))
+    def time_of(self, at: float | None = None) -> float:
+        """The time of a still: the one asked for, or a mechanism's decisive moment, or the end."""
+        if at is None:
+            at = (
+                max(self._moments) if self._moments and self._lead in MECHANISMS else self.clock.end
+            )
+        return float(min(Check(Seconds).apply(at, "The picture", "at"), self.clock.end))
 
     def _by_side(self, layout: Layout) -> list[list[Cell]]:
         cells = [cell for row in layout for cell in row]
@@ -138,10 +150,10 @@ class Picture:
             ],
             "gap": GAP,
             "clock": {"times": clock.times, "shares": clock.shares, "seconds": clock.seconds},
-            "opensAt": self.time_of(next(iter(layouts.values()))),
+            "opensAt": self.time_of(),
             "sides": sides,
             "showing": self.showing,
-            "isHeld": self.showing in HELD,
+            "heldAt": {"the start": BEFORE, "the symptom": clock.end}.get(self.showing),
         }
         return to_json(content)
 
@@ -150,9 +162,15 @@ class Picture:
         from workflowsedu.charts.templates import panel_chart, stacked
 
         layout = self.layout(width)
-        time = self.time_of(layout, at)
+        time = self.time_of(at)
         rows = [[panel_chart(cell.panel, cell.width, time, dark) for cell in row] for row in layout]
         return stacked(rows, self.summary(layout), dark)
+
+
+def _decisive(problems: Sequence[Problem]) -> float:
+    """When the first problem became certain, with any other that it brought on the same person."""
+    first = problems[0]
+    return max(p.moment for p in problems if p is first or p.item == first.item != NONE)
 
 
 def _heading(name: str, width: int) -> Panel:
@@ -176,5 +194,5 @@ def cell_data(cell: Cell) -> dict[str, Any]:
         "summary": panel.summary,
         "options": panel.options,
         "targets": [target._asdict() for target in panel.targets],
-        "data": panel.columns(),
+        "data": panel.tables(),
     }

@@ -1,18 +1,19 @@
-"""The sheet that a diagram is drawn on, with the pieces that several views share."""
+"""The sheet that a diagram is drawn on."""
 
 import math
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby, pairwise
 from operator import itemgetter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workflowsedu.charts.clock import Clock
-from workflowsedu.charts.marks import FOREVER, KINDS, Box, Label, Mark
+from workflowsedu.charts.marks import ALWAYS, FOREVER, GROWS, MOVING, Box, Label, Mark, Motion
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.problems.problem import Problem
 from workflowsedu.results.history import History
@@ -23,11 +24,12 @@ _T = TypeVar("_T")
 TOP = 26
 """Where a view's content begins, under its title."""
 
-Showing = Literal["as before", "afresh", "playing", "the start", "the symptom"]
-"""How a player opens a picture: at the moment on screen, on its clearest frame, or playing from 0.
+Showing = Literal["as before", "afresh", "playing", "changed", "the start", "the symptom"]
+"""How a player opens a picture: at the moment on screen, on its clearest frame, playing from 0, or
+playing from shortly before it differs from the last.
 
-The last two hold it back while a question is open. The flow is drawn before anything happens in
-it, and for "the symptom" the other views are drawn at their end.
+The last two hold it back while a question is open: on its opening frame, or with Execution History
+alone at its end.
 """
 
 HELD = ("the start", "the symptom")
@@ -47,6 +49,13 @@ class Stage:
     """Whether the review's findings sit on the flow's cards."""
     problems: Sequence[Problem] = ()
     """Those of the run that is being drawn."""
+    leads: bool = False
+    """Whether this is the view that shows who goes where, and has the callout."""
+
+    @property
+    def problem(self) -> Problem | None:
+        """The run's first problem."""
+        return self.problems[0] if self.problems else None
 
     @property
     def hidden_harm(self) -> Problem | None:
@@ -56,7 +65,16 @@ class Stage:
     @property
     def narrow(self) -> bool:
         """Whether there is only about half a page to draw on."""
-        return self.width < 600
+        return self.width < 680
+
+
+class Stop(NamedTuple):
+    """What a thing looks like from a time on. With no marks, it is out of sight."""
+
+    time: float
+    marks: Sequence[Mark]
+    arrives: float | None = None
+    """If the way there takes simulated time, when it is over. Otherwise the thing glides."""
 
 
 class Scene:
@@ -66,21 +84,43 @@ class Scene:
         self.stage, self.width, self._title = stage, stage.width, title
         self.height: float = TOP
         self.summary = ""
-        self.opening_time: float | None = None
         self.targets: list[Target] = []
-        self.marks: list[Mark] = []
+        self._rows: dict[type, list[Any]] = {kind: [] for kind in (*GROWS, *MOVING.values())}
         if title:
-            self.add(Label(0, 9, title, "ink", size=13, bold=True, limit=self.width))
+            self.add(Label(0, 9, title, "ink", size=14, bold=True, limit=self.width))
         if note:
             self.note(note)
 
     def add(self, *marks: Mark) -> None:
-        """Draw marks."""
-        self.marks += marks
+        """Draw marks that stay where they are."""
+        for mark in marks:
+            self._rows[type(mark)].append(mark)
+
+    def during(self, start: float, end: float, *marks: Mark) -> None:
+        """Draw marks for a time."""
+        if start < end:
+            self.add(*(mark._replace(start=start, end=end) for mark in marks))
+
+    def move(self, mark: Mark, motion: Motion) -> None:
+        """Draw a mark that moves, grows or sweeps."""
+        row = MOVING[type(mark)]
+        self._rows[row].append(row(*mark, *motion))
+
+    def travel(self, stops: Sequence[Stop], end: float = FOREVER) -> None:
+        """Draw one thing at each of its stops in turn. A first one of no length is its origin."""
+        before = stops[0].marks if stops else ()
+        for (time, marks, arrives), (leaves, *_) in pairwise([*stops, Stop(end, ())]):
+            if time < leaves:
+                until = self.stage.clock.after_glide(time) if arrives is None else arrives
+                until = time if time == ALWAYS else min(until, leaves)
+                for n, mark in enumerate(marks):
+                    motion = Motion(until, *_offset(before, marks, n), arrives is None)
+                    self.move(mark._replace(start=time, end=leaves), motion)
+                before = marks
 
     def note(self, text: str) -> None:
         """Draw a few words after the title."""
-        start = text_width(self._title, 14) + 12
+        start = text_width(self._title, 14.5) + 12
         self.add(Label(start, 9.5, text, limit=self.width - start, tip=text))
 
     def empty(self, why: str) -> Panel:
@@ -98,23 +138,59 @@ class Scene:
             if text:
                 self.add(label._replace(text=text, start=start, end=end))
 
-    def counter(self, label: Label, times: Floats, text: Callable[[int], str]) -> None:
-        """A label that counts how many of the times have passed."""
-        moments = self.stage.clock.moments(times)
-        self.ticker(label, moments.tolist(), map(text, passed(times, moments).tolist()))
+    def counts(
+        self, starts: Floats, ends: Floats | None = None
+    ) -> Iterator[tuple[int, float, float]]:
+        """How many have begun and not ended, with each count's start and end. It begins with 0."""
+        ends = starts[:0] if ends is None else ends
+        moments = self.stage.clock.moments(np.append(starts, ends))
+        return stretches(
+            [ALWAYS, *moments.tolist()], [0, *under_way(starts, ends, moments).tolist()]
+        )
+
+    def counter(
+        self, label: Label, starts: Floats, text: Callable[[int], str], ends: Floats | None = None
+    ) -> None:
+        """A label that tells that count, unless its text is empty."""
+        for n, start, end in self.counts(starts, ends):
+            if words := text(n):
+                self.add(label._replace(text=words, start=start, end=end))
 
     def panel(self) -> Panel:
         """The finished drawing."""
-        data: dict[str, list[Mark]] = {kind.__name__: [] for kind in KINDS}
-        for mark in self.marks:
-            data[type(mark).__name__].append(mark)
+        data = {kind.__name__: rows for kind, rows in self._rows.items()}
         height, summary = math.ceil(self.height + 3), self.summary.strip()
-        return Panel("diagram", data, height, summary, {}, self.opening_time, self.targets)
+        return Panel("diagram", data, height, summary, {}, self.targets)
 
 
-def text_width(text: str, size: float = 12) -> float:
+def _offset(before: Sequence[Mark], now: Sequence[Mark], n: int) -> tuple[float, float, float]:
+    """Where a thing's mark comes from, and the width that it gains. A new one joins the first."""
+    if not before:
+        return 0, 0, 0
+    if n >= len(before):
+        return before[0].x - now[0].x, before[0].y - now[0].y, 0
+    was, mark = before[n], now[n]
+    grow = mark.w - was.w if isinstance(mark, Box) and isinstance(was, Box) else 0
+    return was.x - mark.x, was.y - mark.y, grow
+
+
+def unless_none(text: str) -> Callable[[int], str]:
+    """For a counter: the text with the count in its braces, or nothing while that is 0."""
+    return lambda n: text.format(f"{n:,}") if n else ""
+
+
+def text_width(text: str, size: float = 13) -> float:
     """About how wide the text is drawn."""
-    return size * sum(1 if ord(c) > 0x2E7F else 0.3 if c in " il.,:'rtf" else 0.59 for c in text)
+    return size * sum(map(_letter_width, text))
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    if letter in " il.,:'rtfI":
+        return 0.3
+    if ord(letter) > 0x2E7F or letter in "mwMW":
+        return 0.9
+    return 0.7 if letter.isupper() else 0.57
 
 
 def wrapped(text: str, width: float, size: float, most: int | None = None) -> list[str]:

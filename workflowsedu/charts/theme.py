@@ -15,19 +15,20 @@ _TONES: dict[str, tuple[str, str]] = {
     "muted": ("#5a6675", "#a0abb8"),
     "ink": ("#1b2430", "#edf0f4"),
     Mode.LOW_LATENCY: ("#1c64f2", "#6aa5ff"),
-    Mode.STANDARD: ("#0f766e", "#45c4b5"),
+    Mode.STANDARD: ("#56657a", "#a3b1c4"),
     Mode.THROTTLED: ("#8a5224", "#d9a273"),
-    "other tenant": ("#94a0ae", "#667281"),
+    "other tenant": ("#b0bac6", "#566270"),
+    "demoted": ("#a8650a", "#f0b35c"),
     "calls": ("#7c8fd9", "#8496e0"),
-    "flow 1": ("#4757b8", "#7484e6"),
-    "flow 2": ("#e6b566", "#f3d9a4"),
-    "flow 3": ("#4a2c5e", "#8a62a8"),
-    "flow 4": ("#a9cbe8", "#c2e0f7"),
+    "flow 1": ("#8365b0", "#b39ae0"),
+    "flow 2": ("#1d5fb8", "#8cc4f5"),
+    "flow 3": ("#9a6a16", "#f3d9a4"),
+    "flow 4": ("#6b7788", "#c3cbd5"),
     State.QUEUED: ("#e8b019", "#f2cb5a"),
     State.WAITING: ("#4db8e8", "#7dd3fc"),
     State.BACKING_OFF: ("#e0569f", "#f58ac2"),
     State.IN_HELPER: ("#aab4c0", "#6b7785"),
-    Fate.DONE: ("#1a8a3f", "#4cc873"),
+    Fate.DONE: ("#16803a", "#4cc873"),
     Fate.DONE_TWICE: ("#7c3aed", "#b494fb"),
     Fate.PARTLY_DONE: ("#a16207", "#e3c04b"),
     Fate.FAILED: ("#d92626", "#ff7470"),
@@ -64,21 +65,23 @@ SHAPES = {
     "dash": "M-.7-.15H.7V.15H-.7Z",
     "exclamation": "M-.2-.95H.2L.13.35H-.13ZM-.18.58H.18V.95H-.18Z",
     "down": "triangle-down",
+    "up": "triangle-up",
     "right": "triangle-right",
+    "arrow": "M-.9-.85L1 0L-.9.85Z",
 }
 
 
 def style(colour: Callable[[str], object]) -> dict[str, Any]:
     """The Vega-Lite configuration of axes, legends and titles. `colour` gives that of a tone."""
     text = {"labelColor": colour("muted"), "titleColor": colour("muted")}
-    text |= {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal"}
+    text |= {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"}
     lines = {"domainColor": colour("line"), "tickColor": colour("line")}
     title = {"color": colour("ink"), "subtitleColor": colour("muted")}
     return {
         "font": FONT,
         "axis": text | lines | {"gridColor": colour("panel")},
         "legend": text,
-        "title": title | {"fontSize": 13, "subtitleFontSize": 12},
+        "title": title | {"fontSize": 14, "subtitleFontSize": 12},
         "view": {"stroke": None},
     }
 
@@ -88,7 +91,7 @@ SERIES = [
     for tone in (
         Mode.LOW_LATENCY,
         Fate.SKIPPED,
-        Mode.STANDARD,
+        "flow 2",
         Fate.DONE_TWICE,
         Fate.FAILED,
         "muted",

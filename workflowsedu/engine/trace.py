@@ -122,6 +122,8 @@ class Trace:
     reads: list[RowAccess] = field(default_factory=list)
     writes: list[RowAccess] = field(default_factory=list)
     tables: dict[str, dict[object, list[Any]]] = field(default_factory=dict)
+    first_runs: dict[int, float] = field(default_factory=dict)
+    """When each card first ran. One that takes no time has no span to tell."""
     workers: list[tuple[float, Mode, float]] = field(default_factory=list)
     """From when, which queue has how many workers."""
     notes: dict[tuple[Happening, str, object], Note] = field(default_factory=dict)

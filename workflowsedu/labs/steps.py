@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, NamedTuple
 
 from workflowsedu.charts.scene import Showing
+from workflowsedu.charts.views import DATA_CHARTS
 from workflowsedu.labs.controls import Settings
 from workflowsedu.model.fields import Many, Name, Switch, Text, expects
 from workflowsedu.model.part import Check, ScenarioError
@@ -119,12 +120,11 @@ class Step:
     reveals: bool = True
     is_more: bool = False
 
-    @property
-    def held(self) -> tuple[tuple[str, ...], Showing]:
-        """The views that are drawn while its question is open, and how."""
-        return (
-            (("flow", "history"), "the symptom") if self.is_diagnosis else (("flow",), "the start")
-        )
+    def held(self, views: Sequence[str]) -> tuple[Sequence[str], Showing]:
+        """What is drawn of its views while its question is open, and how."""
+        if self.is_diagnosis:
+            return ("flow", "history"), "the symptom"
+        return [view for view in views if view not in DATA_CHARTS] or ["flow"], "the start"
 
     def reply_to(self, option: str) -> str:
         """What a learner reads after a wrong diagnosis."""

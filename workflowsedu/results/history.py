@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workflowsedu.engine.errors import Error, Failure
-from workflowsedu.engine.items import What
+from workflowsedu.engine.items import ItemFact, What
 from workflowsedu.engine.rows import NONE
 from workflowsedu.engine.trace import Happening, Note, RowAccess, Trace
+from workflowsedu.model.positions import Place
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Demotion, Mode, Reply, Start, State, Status
 from workflowsedu.model.traffic import HOOK_KINDS, InlineHook
@@ -38,7 +39,11 @@ class History:
         self.scenario, self.platform, self._trace = scenario, scenario.platform, trace
         self.places, self.values, self.tables = trace.cards, trace.values, trace.tables
         self.reads, self.writes = trace.reads, trace.writes
-        self.workers, self.facts_used = trace.workers, trace.facts
+        self.workers, self.facts_used, self.first_runs = (
+            trace.workers,
+            trace.facts,
+            trace.first_runs,
+        )
         self._terms: dict[str, Sequence[Any]] = {
             "flow": [flow.name for flow in trace.flows],
             "service": scenario.services,
@@ -150,7 +155,15 @@ class History:
     @cached_property
     def names(self) -> Mapping[int, str]:
         """By id, the name of each item that is about one of a few people."""
-        return names_of(self.items)
+        return names_of(self.items, has_guesses=bool(self.scenario.guesses))
+
+    def effects_on(self, item: int) -> list[tuple[float, Place]]:
+        """When each card's effect reached this item, or its work on records for it was done."""
+        log, rows = self._trace.items, self._trace.items.rows.array()
+        own = rows[(rows["first"] <= item) & (item < rows["first"] + rows["count"])]
+        facts = list(log.facts)
+        timed = ((time, ItemFact(*facts[code])) for code, time in own[["fact", "time"]].tolist())
+        return [(time, self.places[fact.card]) for time, fact in timed if fact.what is What.GOT]
 
     def notes(self, what: Happening) -> list[Note]:
         """Each flow in which this happened."""

@@ -108,12 +108,15 @@ def labels_of(kinds: Sequence[Kind]) -> list[str]:
     return labels
 
 
-def names_of(items: Items) -> dict[int, str]:
-    """By id, the name of each item that is about a person, in each kind that has few enough."""
+def names_of(items: Items, has_guesses: bool) -> dict[int, str]:
+    """By id, the name of each item that is about a person, in each kind that has few enough.
+
+    Whoever calls a flow is taken for a person too, unless it is a real flow that is only started.
+    """
     names: dict[int, str] = {}
     for kind, own in items.by("kind"):
         users = own["subject"]
-        if kind.noun == "event" and not users.all():  # An inline hook's callers are people too.
+        if not (kind.place or users.all() or (has_guesses and kind.noun == "start")):
             users = own["number"]
         if users.all() and users.max() <= len(CAST) and len(own) <= 3 * len(CAST):
             names |= {id_: CAST[n - 1] for id_, n in zip(own["id"].tolist(), users, strict=True)}

@@ -104,7 +104,7 @@ class _Camera:
         self._convert = vl_convert
         self.palette = PALETTES["dark" if illustration.dark else "light"]
         width, layout = illustration.width, illustration.layout
-        self.time = illustration.picture.time_of(layout, illustration.at)
+        self.time = illustration.picture.time_of(illustration.at)
         """The time of a still."""
         self._rows: Layout = [
             [Cell(_head(illustration), 0, width)],
@@ -170,7 +170,9 @@ def _spec(panel: Panel, width: int, palette: Mapping[str, str], time: float = 0)
             name: [mark for mark in marks if mark["start"] <= time < mark["end"]]
             for name, marks in rows.items()
         }
-        time = max((mark["start"] for marks in rows.values() for mark in marks), default=0)
+        shown = [mark for marks in rows.values() for mark in marks]
+        moves = (mark["until"] for mark in shown if not mark.get("is_glide", True))
+        time = min(time, max([*moves, *(mark["start"] for mark in shown)], default=0))
     signals = {"t": time, "motion": False, "palette": palette, "options": panel.options}
     filled = {
         "width": width,

@@ -1,7 +1,6 @@
 // Draws a picture's panels, each with a Vega view of its own, at the width that there is.
 
 const EMBEDDING = { renderer: "svg", actions: false, defaultStyle: false, tooltip: { disableDefaultStyle: true } };
-const ACROSS = new Set(["x", "x2", "w", "dx", "limit"]); // The fields of a diagram that stretch.
 const NO_FOCUS = -1;
 
 function element(tag, ...children) {
@@ -10,15 +9,10 @@ function element(tag, ...children) {
   return made;
 }
 
-function rowsOf(columns, stretch) {
-  const names = Object.keys(columns);
-  const factors = names.map((name) => (ACROSS.has(name) ? stretch : 1));
-  return (columns[names[0]] ?? []).map((_, index) => {
+function rowsOf([names, ...rows]) {
+  return rows.map((values) => {
     const row = {};
-    names.forEach((name, n) => {
-      const value = columns[name][index];
-      row[name] = factors[n] === 1 ? value : value * factors[n];
-    });
+    for (let n = 0; n < names.length; n++) row[names[n]] = values[n];
     return row;
   });
 }
@@ -38,9 +32,9 @@ class PanelView {
     this.holder.onkeydown = (event) => this.step(event);
   }
 
-  /** Take another cell of a layout, `stretch` times as wide as it was laid out. */
-  load(cell, stretch) {
-    Object.assign(this, { cell, stretch, isNew: true, chosen: null });
+  /** Take another cell of a layout. */
+  load(cell) {
+    Object.assign(this, { cell, isNew: true, chosen: null });
     this.people = cell.targets.filter((target) => target.text);
     this.holder.style.flex = `${cell.width} 1 0`;
     this.drawing.ariaLabel = cell.summary;
@@ -76,16 +70,15 @@ class PanelView {
 
   /** Draw with these signals. Vega runs one update at a time, so wait for each. */
   async draw(signals) {
-    const { cell, stretch } = this;
+    const { cell } = this;
     const isFresh = this.isNew || signals.palette !== this.palette;
     this.isNew = false;
     this.palette = signals.palette;
     if (!isFresh) return this.update(signals).runAsync();
 
     const { options } = cell;
-    const size = { width: Math.floor(cell.width * stretch), height: cell.height };
-    const across = cell.template === "diagram" ? stretch : 1;
-    const data = Object.fromEntries(Object.entries(cell.data).map(([name, columns]) => [name, rowsOf(columns, across)]));
+    const size = { width: cell.width, height: cell.height };
+    const data = Object.fromEntries(Object.entries(cell.data).map(([name, table]) => [name, rowsOf(table)]));
     if (this.embedded) {
       const view = this.update({ ...signals, options });
       for (const [name, rows] of Object.entries(data)) view.data(name, rows);
@@ -118,16 +111,15 @@ function mountPanels(root, vegaEmbed, templates, ast, redraw) {
   }
 
   return {
-    /** Take the widest layout that fits, and stretch it over the rest of the width. */
+    /** Take the widest layout that fits, and enlarge it a little. A slide sets its own `--wfe-zoom`. */
     arrange({ layouts, gap }, width) {
       const layout = layouts.findLast((each) => each.width <= width) ?? layouts[0];
-      const stretch = Math.max(width / layout.width, 1);
       const unused = new Map([...spare].map(([name, views]) => [name, [...views]]));
       const rows = layout.rows.map((cells) =>
         cells.map((cell) => {
           let view = unused.get(cell.template).shift();
           if (!view) spare.get(cell.template).push((view = new PanelView(templates[cell.template], embed, setFocus)));
-          view.load(cell, stretch);
+          view.load(cell);
           return view;
         }),
       );
@@ -136,7 +128,9 @@ function mountPanels(root, vegaEmbed, templates, ast, redraw) {
       if (rows.length !== before.length || !rows.every(isSame)) {
         root.replaceChildren(...rows.map((row) => element("div", ...row.map((view) => view.holder))));
       }
-      root.style.setProperty("--wfe-gap", `${gap * stretch}px`);
+      root.style.setProperty("--wfe-gap", `${(100 * gap) / layout.width}%`);
+      root.style.setProperty("--wfe-width", `${layout.width}px`);
+      root.style.setProperty("--wfe-aspect", layout.width / layout.rows.reduce((sum, [cell]) => sum + cell.height + 12, 0));
       shown = rows.flat();
       focus = { side: 0, on: NO_FOCUS };
     },

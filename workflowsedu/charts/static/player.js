@@ -2,8 +2,10 @@
 // The notebook widget and the exported page both use it. Users' text goes in as text, never HTML.
 
 const CONTROLS = `
+  <div class="wfe-chart"></div>
   <div class="wfe-bar">
     <button type="button" class="wfe-play">Play</button>
+    <button type="button" class="wfe-skip-ahead">Skip ahead</button>
     <button type="button" class="wfe-next">Next event</button>
     <input class="wfe-scrub" type="range" min="0" max="1" step="0.001" aria-label="Time">
     <span class="wfe-time"></span>
@@ -11,11 +13,11 @@ const CONTROLS = `
       <option value="0.25">¼×</option><option value="0.5">½×</option>
       <option value="1" selected>1×</option><option value="2">2×</option><option value="4">4×</option>
     </select>
+    <div class="wfe-sides wfe-captions"></div>
   </div>
-  <div class="wfe-sides wfe-captions"></div>
-  <div class="wfe-chart"></div>
-  <div class="wfe-sides wfe-story"></div>`;
+  <div class="wfe-sides wfe-story" aria-live="polite"></div>`;
 
+const LEAD_IN = 0.8; // Seconds of playback: before what a control has changed, and after the callout.
 const UNITS = [["days", 86400], ["h", 3600], ["min", 60]];
 
 function setText(node, text) {
@@ -33,11 +35,10 @@ function clockText(seconds) {
   return `${(seconds / length).toFixed(1)} ${unit}`;
 }
 
-/** It keeps room for its longest text, so that none is cut and the chart does not jump. */
-function captionLine({ captions }) {
-  const line = element("p", element("span"));
-  line.dataset.longest = captions.reduce((longest, [, text]) => (text.length > longest.length ? text : longest), "");
-  return line;
+/** The second at which two runs first go differently, or else the one that decides the new run. */
+function firstChange(old, { clock, opensAt }) {
+  const n = clock.times.findIndex((time, index) => time !== old.clock.times[index]);
+  return Math.min(n < 0 ? Infinity : clock.times[Math.max(n - 1, 0)], opensAt);
 }
 
 /** The headline, over the other sentences folded away. */
@@ -72,8 +73,8 @@ function followTheme(apply) {
 function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, onResize = () => {}, onRest = () => {} }) {
   root.classList.add("wfe-player");
   root.innerHTML = CONTROLS;
-  const [play, next, scrub, time, speed, captions, chart, stories] = [
-    "play", "next", "scrub", "time", "speed", "captions", "chart", "story",
+  const [play, skip, next, scrub, time, speed, captions, chart, stories] = [
+    "play", "skip-ahead", "next", "scrub", "time", "speed", "captions", "chart", "story",
   ].map((name) => root.querySelector(`.wfe-${name}`));
   const panels = mountPanels(chart, vegaEmbed, templates, ast, draw);
   const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -83,6 +84,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   let now = 0;
   let playing = false;
   let steered = false; // Until the reader moves the clock, each picture opens on its best frame.
+  let toldAt = null; // While the animation is giving an answer, the share at which it has.
   let frame = 0;
   let resting = 0;
 
@@ -112,12 +114,14 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   function seek(toShare, toTime) {
     const { times, shares } = picture.clock;
     share = Math.min(Math.max(toShare, 0), 1);
-    now = toTime ?? (share === 1 ? times.at(-1) : interpolate(share, shares, times));
+    now = toTime ?? interpolate(share, shares, times);
+    if (toldAt !== null && share >= toldAt) setTelling(null);
     scrub.value = share;
-    setText(time, clockText(now));
+    setText(time, clockText(Math.max(now, 0)));
     scrub.setAttribute("aria-valuetext", time.textContent);
     picture.sides.forEach((side, index) => {
-      setText(captions.children[index].firstChild, side.captions.findLast(([at]) => at <= now)?.[1] ?? "");
+      const line = captions.children[index];
+      setText(line, (line.title = side.captions.findLast(([at]) => at <= now)?.[1] ?? ""));
     });
     rest();
     return draw();
@@ -129,13 +133,27 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
     if (!playing) resting = setTimeout(() => onRest(steered ? now : null), 80);
   }
 
-  function seekTime(second) {
-    const { times, shares } = picture.clock;
-    return seek(interpolate(second, times, shares), Math.min(second, times.at(-1)));
+  const shareAt = (second) => interpolate(second, picture.clock.times, picture.clock.shares);
+  const seekTime = (second) => seek(shareAt(second), Math.min(second, picture.clock.times.at(-1)));
+
+  /** Until then the headline is hidden, and so are the mark and the reason of a lab around it. */
+  function setTelling(until) {
+    toldAt = until;
+    root.classList.toggle("wfe-telling", until !== null);
+  }
+
+  /** Play from this share, and let the animation give the answer. */
+  function tell(from) {
+    steered = true;
+    setTelling(Math.min(shareAt(picture.opensAt) + LEAD_IN / picture.clock.seconds, 1));
+    seek(from);
+    setPlaying(true);
+    return drawing;
   }
 
   function setPlaying(on) {
     playing = on;
+    if (!on) setTelling(null);
     rest();
     setText(play, on ? "Pause" : "Play");
     play.classList.toggle("wfe-on", on);
@@ -156,9 +174,13 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   play.onclick = () => {
     if (!picture) return;
     if (!playing && (!steered || share === 1)) seek(0);
-    if (!playing && chart.getBoundingClientRect().top > innerHeight - 150) root.scrollIntoView({ block: "nearest" });
     steered = true;
     setPlaying(!playing);
+  };
+  skip.onclick = () => {
+    setPlaying(false);
+    seekTime(picture.opensAt);
+    play.focus({ preventScroll: true });
   };
   next.onclick = () => {
     if (!picture) return;
@@ -170,6 +192,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
     seekTime(at);
   };
   scrub.oninput = () => {
+    setTelling(null);
     steered = true;
     if (picture) seek(Number(scrub.value));
   };
@@ -205,20 +228,20 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   return {
     /** Show another picture, at the same point of the playback or else at this second. */
     show(shown, second = null) {
+      const old = picture;
       picture = shown;
       isArranged = false;
-      const { sides, opensAt, showing, isHeld } = picture;
+      const { sides, opensAt, showing, heldAt, clock } = picture;
       const isOpen = stories.querySelector("details[open]") !== null;
-      root.classList.toggle("wfe-held", isHeld);
-      root.classList.toggle("wfe-symptom", showing === "the symptom");
-      captions.replaceChildren(...sides.map(captionLine));
-      stories.replaceChildren(...(isHeld ? [] : sides.map((side) => story(side, isOpen))));
-      if (showing !== "as before" && playing) setPlaying(false);
-      if (showing !== "as before" || (share === 1 && !playing)) steered = false;
-      if (isHeld) return seek(1);
-      if (second !== null) return (steered = true), seekTime(second);
-      if (showing === "playing" && !stillness.matches) return play.click();
-      return steered ? seek(share) : seekTime(opensAt);
+      root.classList.toggle("wfe-held", heldAt !== null);
+      captions.replaceChildren(...sides.map(() => element("p")));
+      stories.replaceChildren(...(heldAt === null ? sides.map((side) => story(side, isOpen)) : []));
+      if (showing === "as before" && second === null) return steered ? seekTime(now) : seekTime(opensAt);
+      setPlaying(false);
+      steered = second !== null;
+      if (heldAt !== null || steered) return seekTime(heldAt ?? second);
+      if (showing === "afresh" || stillness.matches) return seekTime(opensAt);
+      return tell(showing === "changed" && old ? shareAt(firstChange(old, picture)) - LEAD_IN / clock.seconds : 0);
     },
     destroy() {
       cancelAnimationFrame(frame);

@@ -50,7 +50,7 @@ export default {
     const { vegaEmbed, setup } = await loadRuntime(model, host);
     const mount = { player: mountPlayer, chart: mountChart, picker: mountPicker }[model.get("mount")];
     let timer = 0;
-    // The player stretches its picture at once. The kernel lays it out anew when the width rests.
+    // The player scales its picture at once. The kernel lays it out anew when the width rests.
     const onResize = (width) => {
       clearTimeout(timer);
       timer = setTimeout(() => (model.set("width", width), model.save_changes()), 100);

@@ -4,93 +4,92 @@ from typing import Any
 
 import altair as alt
 
-from workflowsedu.charts.marks import TOKEN_SIZE, Box, Icon, Label, Line, Mark, Token
-from workflowsedu.charts.templates.slots import PLAIN, Slots
+from workflowsedu.charts.marks import GROWS, MOVING, Arc, Box, Icon, Line, Mark
+from workflowsedu.charts.templates.slots import PLAIN, Slots, datum
 from workflowsedu.charts.theme import FONT
 
-
-def _field(name: str) -> alt.ExprRef:
-    return alt.ExprRef(f"datum.{name}")
-
-
-def _at_pixels(x: str = "x", y: str = "y") -> tuple[alt.X, alt.Y]:
-    return alt.X(f"{x}:Q", scale=None), alt.Y(f"{y}:Q", scale=None)
+_DASH = alt.ExprRef("datum.dash ? [datum.dash, datum.dash] : []")
 
 
 def chart(slots: Slots) -> alt.LayerChart:
-    """The marks that are shown at the time `t`."""
-    t, tone = slots.t, slots.colour("datum.tone")
+    """The marks that are shown at the time `t`, with those that can move in front.
 
-    def shown(kind: type[Mark]) -> alt.Chart:
-        now = f"datum.start <= {t} && {t} < datum.end"
-        in_focus = f" && (!datum.focus || datum.focus == {slots.focus})"
-        return alt.Chart(slots.data(kind.__name__)).transform_filter(
-            now + in_focus if "focus" in kind._fields else now
-        )
-
-    shaped: dict[str, Any] = PLAIN | {
-        "tooltip": _field("tip"),
-        "color": tone,
-        "filled": True,
-        "opacity": 1,
-        "shape": slots.shape("datum.shape"),
-    }
-    written: dict[str, Any] = PLAIN | {"font": FONT, "baseline": "middle"}
-
-    gliding = f"pow(max(1 - ({t} - datum.start) / datum.glide, 0), 2)"
-    tokens = (
-        shown(Token)
-        .transform_calculate(to_go=f"{slots.motion} && datum.glide ? {gliding} : 0")
-        .transform_calculate(
-            across="datum.x + datum.dx * datum.to_go", down="datum.y + datum.dy * datum.to_go"
-        )
-        .encode(*_at_pixels("across", "down"))
-    )
-    layers = [
-        shown(Box)
-        .transform_calculate(right="datum.x + datum.w", bottom="datum.y + datum.h")
-        .mark_rect(
-            fill=tone,
-            fillOpacity=_field("alpha"),
-            stroke=slots.colour("datum.outline"),
-            strokeWidth=_field("thickness"),
-            cornerRadius=_field("radius"),
-            tooltip=_field("tip"),
-            **PLAIN,
-        )
-        .encode(*_at_pixels(), alt.X2("right:Q"), alt.Y2("bottom:Q")),
-        shown(Line)
-        .mark_rule(
-            color=tone,
-            strokeWidth=_field("width"),
-            strokeDash=alt.ExprRef("datum.dash ? [datum.dash, datum.dash] : []"),
-            **PLAIN,
-        )
-        .encode(*_at_pixels(), x2="x2:Q", y2="y2:Q"),
-        shown(Icon)
-        .mark_point(size=alt.ExprRef("datum.size * datum.size"), **shaped)
-        .encode(*_at_pixels()),
-        shown(Label)
-        .mark_text(
-            color=tone,
-            fontSize=_field("size"),
-            fontWeight=alt.ExprRef("datum.bold ? 'bold' : 'normal'"),
-            align=_field("align"),
-            limit=_field("limit"),
-            tooltip=_field("tip"),
-            **written,
-        )
-        .encode(*_at_pixels(), text="text:N"),
-        tokens.mark_point(size=TOKEN_SIZE**2, **shaped),
-        tokens.transform_filter("datum.text")
-        .mark_text(
-            color=slots.colour("'paper'"),
-            fontSize=11,
-            fontWeight="bold",
-            dy=1,
-            tooltip=_field("tip"),
-            **written,
-        )
-        .encode(text="text:N"),
+    Among those, a line passes behind the rest.
+    """
+    still = [_layer(slots, kind, moves=False) for kind in GROWS]
+    moving = [
+        _layer(slots, kind, moves=True) for kind in sorted(GROWS, key=lambda k: k is not Line)
     ]
-    return alt.LayerChart(layer=layers, view=alt.ViewBackground(stroke=None))
+    return alt.LayerChart(layer=[*still, *moving], view=alt.ViewBackground(stroke=None))
+
+
+def _layer(slots: Slots, kind: type[Mark], moves: bool) -> Any:
+    t, now = slots.t, {name: f"datum.{name}" for name in kind._fields}
+    is_shown = f"datum.start <= {t} && {t} < datum.end"
+    if "focus" in kind._fields:
+        is_shown += f" && (!datum.focus || datum.focus == {slots.focus})"
+    rows = alt.Chart(slots.data((MOVING[kind] if moves else kind).__name__))
+    rows = rows.transform_filter(is_shown)
+    if moves:
+        left = f"((datum.until - {t}) / (datum.until - datum.start))"
+        eased = f"{slots.motion} ? (1 - cos(PI * {left})) / 2 : 0"
+        to_go = f"{t} >= datum.until ? 0 : datum.is_glide ? ({eased}) : {left}"
+        rows = rows.transform_calculate(to_go=to_go)
+        for name in now.keys() & {"x", "x2", "y", "y2"}:
+            now[name] += f" + datum.d{name[0]} * datum.to_go"
+        now[GROWS[kind]] += " - datum.grow * datum.to_go"
+    corners = {"across": now["x"], "down": now["y"]}
+    if kind is Box:
+        corners |= {"right": f"{now['x']} + {now['w']}", "bottom": f"{now['y']} + datum.h"}
+    elif kind is Line:
+        corners |= {"right": now["x2"], "bottom": now["y2"]}
+    rows = rows.transform_calculate(**corners)
+    placed = rows.encode(alt.X("across:Q", scale=None), alt.Y("down:Q", scale=None))
+    if "right" in corners:
+        placed = placed.encode(x2="right:Q", y2="bottom:Q")
+    return _drawn(slots, kind, placed, f"({now[GROWS[kind]]})")
+
+
+def _drawn(slots: Slots, kind: type[Mark], rows: alt.Chart, grown: str) -> Any:
+    """`grown` is the expression for the field in which the mark can grow."""
+    toned: dict[str, Any] = PLAIN | {"color": slots.colour("datum.tone")}
+    if kind is Box:
+        return rows.mark_rect(
+            fillOpacity=datum("alpha"),
+            stroke=slots.colour("datum.outline"),
+            strokeWidth=datum("thickness"),
+            strokeDash=_DASH,
+            cornerRadius=datum("radius"),
+            tooltip=datum("tip"),
+            **toned,
+        )
+    if kind is Line:
+        return rows.mark_rule(strokeWidth=datum("width"), strokeDash=_DASH, **toned)
+    if kind is Arc:
+        return rows.mark_arc(
+            radius=alt.ExprRef("datum.radius + datum.width / 2"),
+            radius2=alt.ExprRef("datum.radius - datum.width / 2"),
+            theta=0,
+            theta2=alt.ExprRef(f"2 * PI * {grown}"),
+            **toned,
+        )
+    if kind is Icon:
+        return rows.mark_point(
+            shape=slots.shape("datum.shape"),
+            size=alt.ExprRef(f"pow({grown}, 2)"),
+            angle=datum("angle"),
+            filled=True,
+            opacity=1,
+            tooltip=datum("tip"),
+            **toned,
+        )
+    return rows.encode(text="text:N").mark_text(
+        font=FONT,
+        fontSize=alt.ExprRef(grown),
+        fontWeight=alt.ExprRef("datum.bold ? 'bold' : 'normal'"),
+        align=datum("align"),
+        baseline="middle",
+        limit=datum("limit"),
+        tooltip=datum("tip"),
+        **toned,
+    )

@@ -69,7 +69,7 @@ def chart(slots: Slots) -> alt.LayerChart:
         ).encode(x2="until:Q", y2=floor),
         resets.mark_rule(color=ink, strokeDash=[4, 2], **CLIPPED).encode(y2=floor),
         resets.mark_text(
-            align="right", baseline="bottom", dy=-2, color=muted, fontSize=11, **CLIPPED
+            align="right", baseline="bottom", dy=-2, color=muted, fontSize=12, **CLIPPED
         ).encode(text="text:N"),
         idle.transform_calculate(
             seconds="(datum.seconds + datum.until) / 2",

@@ -14,6 +14,11 @@ PLAIN: dict[str, Any] = {"aria": False, "invalid": None, "style": "workflowsedu"
 """For every mark. A summary speaks for the chart, and a notebook knows ours by the style."""
 
 
+def datum(name: str) -> alt.ExprRef:
+    """A field of the mark's own row, as the value of a property."""
+    return alt.ExprRef(f"datum.{name}")
+
+
 class Slots:
     """Placeholders that the player fills in: named datasets, and parameters.
 

@@ -4,12 +4,8 @@ from typing import Any
 
 import altair as alt
 
-from workflowsedu.charts.templates.slots import PLAIN, Slots
+from workflowsedu.charts.templates.slots import PLAIN, Slots, datum
 from workflowsedu.charts.theme import FONT
-
-
-def _field(name: str) -> alt.ExprRef:
-    return alt.ExprRef(f"datum.{name}")
 
 
 def _time(slots: Slots) -> alt.X:
@@ -69,7 +65,7 @@ def chart(slots: Slots) -> alt.LayerChart:
     t, tone, x = slots.t, slots.colour("datum.tone"), _time(slots)
     top, middle = _rows(slots, "top"), _rows(slots, "y")
     clipped: dict[str, Any] = PLAIN | {"clip": True}
-    told: dict[str, Any] = clipped | {"tooltip": _field("tip")}
+    told: dict[str, Any] = clipped | {"tooltip": datum("tip")}
 
     def shown(name: str, since: str) -> alt.Chart:
         return alt.Chart(slots.data(name)).transform_filter(f"{since} <= {t}")
@@ -88,9 +84,9 @@ def chart(slots: Slots) -> alt.LayerChart:
         .mark_rule(color=slots.colour("'muted'"), **clipped)
         .encode(x),
         growing("Shade").mark_rect(
-            color=tone, fillOpacity=_field("alpha"), x2Offset=_field("pad"), **told
+            color=tone, fillOpacity=datum("alpha"), x2Offset=datum("pad"), **told
         ),
-        growing("Bar").mark_rect(x2Offset=_field("pad"), **told).encode(_states(slots)),
+        growing("Bar").mark_rect(x2Offset=datum("pad"), **told).encode(_states(slots)),
         shown("Rule", "datum.since")
         .mark_rule(color=slots.colour("'failed'"), strokeWidth=1.5, strokeDash=[4, 2], **told)
         .encode(x, top, y2="bottom:Q"),
@@ -101,7 +97,7 @@ def chart(slots: Slots) -> alt.LayerChart:
             opacity=1,
             shape=slots.shape("datum.shape"),
             size=alt.ExprRef("datum.size * datum.size"),
-            xOffset=_field("dx"),
+            xOffset=datum("dx"),
             **told,
         )
         .encode(x, middle),
@@ -109,11 +105,11 @@ def chart(slots: Slots) -> alt.LayerChart:
         .mark_text(
             color=tone,
             font=FONT,
-            fontSize=11,
+            fontSize=12,
             fontWeight=alt.ExprRef("datum.tone == 'failed' ? 'bold' : 'normal'"),
             align=alt.ExprRef("datum.dx < 0 ? 'right' : 'left'"),
             baseline="middle",
-            dx=_field("dx"),
+            dx=datum("dx"),
             **clipped,
         )
         .encode(x, middle, text="text:N"),

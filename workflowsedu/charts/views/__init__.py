@@ -1,10 +1,11 @@
 """The views. Each makes a `Panel` of one run; a new one needs a module and a line in `VIEWS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Stage
 from workflowsedu.charts.views import (
+    deadline,
     fates,
     flow,
     history,
@@ -12,32 +13,55 @@ from workflowsedu.charts.views import (
     pages,
     queues,
     rate_limit,
+    row,
+    slots,
     timeline,
 )
-from workflowsedu.model.terms import State
+from workflowsedu.model.terms import Reply, State
 from workflowsedu.results.history import History
+from workflowsedu.results.totals import lost_writes
 
-VIEWS: dict[str, Callable[[History, Stage], Panel]] = {
+_View = Callable[[History, Stage], Panel]
+
+MECHANISMS: dict[str, _View] = {
+    "queues": queues.draw,
+    "deadline": deadline.draw,
+    "pages": pages.draw,
+    "slots": slots.draw,
+    "row": row.draw,
+}
+"""The views in which one watches a few things go through a mechanism."""
+
+DATA_CHARTS: dict[str, _View] = {
+    "timeline": timeline.draw,
+    "rate limit": rate_limit.draw,
+    "latency": latency.draw,
+}
+"""The views with axes, for many executions. Their scales would give a question's answer away."""
+
+VIEWS: dict[str, _View] = {
     "flow": flow.draw,
     "history": history.draw,
     "fates": fates.draw,
-    "queues": queues.draw,
-    "timeline": timeline.draw,
-    "rate limit": rate_limit.draw,
-    "pages": pages.draw,
-    "latency": latency.draw,
+    **MECHANISMS,
+    **DATA_CHARTS,
 }
 
 
-def suited_to(runs: list[History]) -> list[str]:
-    """The views that have something to show of these runs."""
-    wanted = {
-        "flow": True,
-        "history": True,
-        "fates": any(len(run.items) for run in runs),
-        "queues": any(len(run.own_spans(State.QUEUED)) for run in runs),
-        "timeline": any(run.duration for run in runs),
-        "rate limit": any(run.calls["limited"].any() for run in runs),
-        "pages": any(run.pages["offset"].any() for run in runs),
+def mechanisms_of(runs: Sequence[History]) -> list[str]:
+    """The mechanisms that these runs show, the most harmful first."""
+    shows: dict[str, Callable[[History], object]] = {
+        "row": lost_writes,
+        "deadline": lambda run: run.requests.where(outcome=[Reply.TIMEOUT, Reply.ERROR]),
+        "slots": lambda run: run.calls.where(limited=True),
+        "pages": lambda run: run.pages["offset"].any(),
+        "queues": lambda run: run.own_spans(State.QUEUED),
     }
-    return [name for name, suits in wanted.items() if suits]
+    return [name for name, is_shown in shows.items() if any(map(is_shown, runs))]
+
+
+def suited_to(runs: Sequence[History]) -> list[str]:
+    """The views that have something to show of these runs."""
+    fates = ["fates"] if any(run.items for run in runs) else []
+    timeline = ["timeline"] if any(run.duration for run in runs) else []
+    return ["flow", *mechanisms_of(runs)[:1], "history", *fates, *timeline]

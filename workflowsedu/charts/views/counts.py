@@ -45,7 +45,7 @@ def verdicts(stage: Stage, moments: Floats, said: Iterable[tuple[str, str]]) -> 
 def frame(stage: Stage, title: str, subtitle: str, tones: Mapping[str, str]) -> dict[str, Any]:
     """The options for the title and the legend. `tones` has the tone of each name in the legend."""
     width = plot_width(stage)
-    entries = [min(text_width(name, 11), width / 2) + _SYMBOL_WIDTH for name in tones]
+    entries = [min(text_width(name, 12), width / 2) + _SYMBOL_WIDTH for name in tones]
     columns = len(entries) if sum(entries) <= width + 30 else int((width + 30) // max(entries))
     return {
         "title": title,

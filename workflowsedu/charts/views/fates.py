@@ -9,7 +9,7 @@ import numpy as np
 
 from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label, focus_on
 from workflowsedu.charts.panel import Panel, Target
-from workflowsedu.charts.scene import TOP, Scene, Stage, text_width, wrapped
+from workflowsedu.charts.scene import TOP, Scene, Stage, text_width, unless_none, wrapped
 from workflowsedu.model.terms import Fate
 from workflowsedu.problems import reasons
 from workflowsedu.results.fates.items import ItemRow
@@ -19,8 +19,8 @@ from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import capital, count, listing
 
 _MOST_KINDS, _MOST_CELLS, _AGGREGATE_CELLS = 3, 200, 100
-_NAME_TAG = 56, 26
-_BETWEEN, _LINE = 3, 15
+_NAME_TAG = 58, 26
+_BETWEEN, _LINE = 3, 16
 
 
 class _Tile(NamedTuple):
@@ -134,25 +134,23 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
     label = (
         Label(place.x + 20, y, tile.text, "ink")
         if is_named
-        else Label(icon_x, y, tile.text, size=11, align="center")
+        else Label(icon_x, y, tile.text, align="center")
     )
-    if (blank_until := looks[0][1]) > 0:
-        scene.add(place._replace(end=blank_until))
-        if place.h >= 22:
-            scene.add(label._replace(end=blank_until))
+    scene.during(ALWAYS, looks[0][1], place, *([label] if place.h >= 22 else []))
     for fate, start, end in looks:
-        ink = "paper" if fate.is_loss else fate
+        tone = "muted" if fate is Fate.DONE and scene.stage.hidden_harm else fate
+        ink = "paper" if fate.is_loss else tone
         scene.add(
             place._replace(
-                tone=fate, start=start, end=end, alpha=1 if fate.is_loss else 0.18, tip=tip
+                tone=tone, start=start, end=end, alpha=1 if fate.is_loss else 0.18, tip=tip
             ),
             Icon(
                 icon_x, y, fate, ink, min(place.h * 0.52, 11 if is_named else 99), start, end, tip
             ),
         )
         if is_named:
-            tone = "paper" if fate.is_loss else "ink"
-            scene.add(label._replace(tone=tone, start=start, end=end, bold=fate.is_loss))
+            ink = "paper" if fate.is_loss else "ink"
+            scene.add(label._replace(tone=ink, start=start, end=end, bold=fate.is_loss))
     if is_named:
         focus = focus_on(tile.item)
         ring = Box(place.x - 1, place.y - 1, place.w + 2, place.h + 2, "paper", radius=place.radius)
@@ -163,13 +161,13 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
 def _totals(scene: Scene, history: History, people: People, top: float) -> float:
     """Draw a running total for each fate, losses first and largest. Returns the y below them."""
     groups = sorted(people.items.by("fate"), key=lambda each: (not each[0].is_loss, -len(each[1])))
-    totals = [(f, "{:,} " + f, _settled(history, items), f.is_loss) for f, items in groups]
+    totals = [(f, "{} " + f, _settled(history, items), f.is_loss) for f, items in groups]
     counts = listing(f"{len(items):,} {fate}" for fate, items in groups)
     scene.summary += f"Of {people.counted(len(people.items))}: {counts}. "
     for fate, items in people.items[people.items["first_fate"] != people.items["fate"]].by(
         "first_fate"
     ):
-        totals.append((fate, f"{{:,}} {fate} at first", items["first_settled"], False))
+        totals.append((fate, f"{{}} {fate} at first", items["first_settled"], False))
     x, y = 2.0, top + 11
     for fate, text, times, is_large in totals:
         size = 18 if is_large else 13
@@ -177,7 +175,7 @@ def _totals(scene: Scene, history: History, people: People, top: float) -> float
         if x > 2 and x + width - 18 > scene.width:
             x, y = 2, y + 24
         # A count of those still in progress is known only once the run is cut off.
-        indent, start = 0, times.min() if fate is Fate.IN_PROGRESS else ALWAYS
+        indent, start = 0, times.min()
         if fate is not Fate.DONE_TWICE:  # Its icon is a 2, which would read as part of the count.
             scene.add(Icon(x + size / 2, y, fate, fate, size * 0.8, start))
             indent = size + 5
@@ -185,7 +183,7 @@ def _totals(scene: Scene, history: History, people: People, top: float) -> float
         if fate is Fate.IN_PROGRESS:
             scene.add(label._replace(text=text.format(len(times)), start=start))
         else:
-            scene.counter(label, times, text.format)
+            scene.counter(label, times, unless_none(text))
         x += width
     return y + 11
 
@@ -194,7 +192,7 @@ def _reasons(scene: Scene, top: float) -> float:
     """Draw the reason of the person in focus. Returns the y below the longest."""
     most = 1
     for target in scene.targets:
-        lines = wrapped(target.text, scene.width - 4, 12, 4)
+        lines = wrapped(target.text, scene.width - 4, 13, 4)
         most = max(most, len(lines))
         for row, line in enumerate(lines):
             scene.add(Label(2, top + 4 + row * _LINE, line, "ink", focus=target.focus))

@@ -1,4 +1,4 @@
-"""History: the rows that Execution History would show, under the System Log's count of events."""
+"""History: the rows that Execution History would show, and apart from them the System Log."""
 
 import math
 from collections import defaultdict
@@ -6,56 +6,54 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workflowsedu.charts.marks import FOREVER, NO_FOCUS, Box, Icon, Label, Line, focus_on
+from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label, focus_on
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.scene import TOP, Scene, Stage, passed, text_width
-from workflowsedu.model.terms import Fate, Mode, Status
+from workflowsedu.model.terms import Fate, Mode, Reply, Status
 from workflowsedu.problems import reasons
 from workflowsedu.results.history import History
 from workflowsedu.results.rows import ExecutionRow
-from workflowsedu.results.table import Floats, Table
+from workflowsedu.results.table import Table
 from workflowsedu.words import count, duration, listing
 
-_ROW, _MOST_DOWN, _BETWEEN, _PADDING = 19, 5, 16, 10
-_LEAST_COLUMN = {False: 190, True: 330}
+_ROW, _MOST_DOWN, _BETWEEN, _PADDING = 20, 5, 16, 10
+_LEAST_COLUMN = {False: 290, True: 400}
 """The width that a row needs, without its flow's name and with it."""
 
+# A success says only that an execution ended, so it is not green.
 _LOOKS = {
-    Status.SUCCESS: ("Success", Fate.DONE),
-    Status.ERROR: ("Error", Fate.FAILED),
-    Status.CANCELED: ("Canceled", Fate.NEVER_STARTED),
-    Status.IN_PROGRESS: ("In Progress", Fate.IN_PROGRESS),
+    Status.SUCCESS: ("Success", Fate.DONE, "ink"),
+    Status.ERROR: ("Error", Fate.FAILED, Fate.FAILED),
+    Status.CANCELED: ("Canceled", Fate.NEVER_STARTED, Fate.NEVER_STARTED),
+    Status.IN_PROGRESS: ("In Progress", Fate.IN_PROGRESS, Fate.IN_PROGRESS),
 }
 _MODE_MARKS = {Mode.LOW_LATENCY: "bolt", Mode.STANDARD: "dash", Mode.THROTTLED: "exclamation"}
 
 
 def draw(history: History, stage: Stage) -> Panel:
     """The view."""
-    scene, rows = Scene(stage, "Execution History", "what Okta shows"), history.own_executions
-    top = _system_log(scene, history, TOP + 15) + 14
-    has_flows = len(np.unique(rows["flow"])) > 1
-    inner = stage.width - 2 * _PADDING
+    scene, rows = Scene(stage, "Execution History"), history.own_executions
+    _system_log(scene, history)
+    has_flows, is_symptom = len(np.unique(rows["flow"])) > 1, stage.showing == "the symptom"
+    inner, most_down = stage.width - 2 * _PADDING, _MOST_DOWN + 3 * is_symptom
     most_columns = max(int((inner + _BETWEEN) // (_LEAST_COLUMN[has_flows] + _BETWEEN)), 1)
-    shown = _worth_showing(rows, most_columns * _MOST_DOWN)
-    columns = min(math.ceil(len(shown) / 5), most_columns) or 1
+    shown = _worth_showing(history, most_columns * most_down)
+    columns = min(math.ceil(len(shown) / most_down), most_columns) or 1
     down = math.ceil(len(shown) / columns)
     width = (inner - _BETWEEN * (columns - 1)) / columns
 
     places = {}
     for index, row in enumerate(shown):
-        x, y = _PADDING + index // down * (width + _BETWEEN), top + index % down * _ROW
-        places[row.id] = place = Box(x - 4, y, width + 8, _ROW, "panel", radius=4)
+        x, top = _PADDING + index // down * (width + _BETWEEN), TOP + 6 + index % down * _ROW
+        places[row.id] = place = Box(x - 4, top, width + 8, _ROW, "panel", radius=4)
         _row(scene, history, row, place, has_flows)
-    y = _totals(
-        scene, history, rows["created"][~np.isin(rows["id"], shown["id"])], top + down * _ROW + 13
-    )
+    y = _totals(scene, history, shown, TOP + 19 + max(down, 3) * _ROW)
     if "fates" in stage.views and (names := history.names):
         _links(scene, history, names, places, y := y + 19)
-        last = "The run is cut off" if np.isnan(rows["ended"]).any() else "Nothing is under way"
         if history.scenario.until is None:
             last = "No more rows will come"
-        scene.add(Label(_PADDING, y, last, start=history.own_duration, focus=NO_FOCUS))
-    if stage.showing == "the symptom":
+            scene.add(Label(_PADDING, y, last, start=history.own_duration, focus=NO_FOCUS))
+    if is_symptom:
         y = _clues(scene, history, y)
     scene.height = y + 13
     frame = Box(0.5, TOP, stage.width - 1, scene.height - TOP, "paper", radius=8, alpha=0)
@@ -63,88 +61,82 @@ def draw(history: History, stage: Stage) -> Panel:
     return scene.panel()
 
 
-def _system_log(scene: Scene, history: History, y: float) -> float:
-    """Draw the count of events, if there are any. Returns the y below it."""
+def _system_log(scene: Scene, history: History) -> None:
+    """It is another of Okta's screens, so its count of events has a box of its own."""
     events = history.items.where(kind=lambda kind: kind.noun == "event")["happened"]
-    if not len(events):
-        return y - 23
-    label = Label(_PADDING, y, "", "ink", size=12, bold=True)
-    scene.counter(label, events, lambda n: f"System Log: {count(n, 'event')}")
-    scene.add(Line(1, y + 12, scene.width - 1, y + 12))
-    scene.summary = f"The System Log has {count(len(events), 'event')}. "
-    return y + 2
+    if len(events):
+        width = text_width(f"System Log: {count(len(events), 'event')}") + 16
+        scene.add(Box(scene.width - width, 0, width, 21, "panel", radius=6))
+        label = Label(scene.width - width / 2, 11, "", "ink", align="center")
+        scene.counter(label, events, lambda n: f"System Log: {count(n, 'event')}")
+        scene.summary = f"The System Log has {count(len(events), 'event')}. "
 
 
-def _worth_showing(rows: Table[ExecutionRow], most: int) -> Table[ExecutionRow]:
-    """All the rows; or the first ones, with as many of the failed and throttled as will fit."""
+def _worth_showing(history: History, most: int) -> Table[ExecutionRow]:
+    """All the rows; or some that matter, those on both sides of the longest gap, and the first."""
+    rows = history.own_executions
     if len(rows) <= most:
         return rows
-    is_fault = ~rows.has(status=Status.SUCCESS) | rows.has(mode=Mode.THROTTLED)
-    faults = np.flatnonzero(is_fault)[: most * 2 // 3]
-    others = np.setdiff1d(np.arange(most), faults)[: most - len(faults)]
-    return rows[np.union1d(faults, others)]
+    late = history.requests.where(outcome=Reply.TIMEOUT)["execution"]
+    matters = ~rows.has(status=Status.SUCCESS) | rows.has(mode=Mode.THROTTLED) | rows.has(id=late)
+    gap = int(np.diff(rows["created"]).argmax())
+    slowest = int(np.nan_to_num(rows["ended"] - rows["created"]).argmax())
+    ranked = [0, *np.flatnonzero(matters)[: most // 2], slowest, gap, gap + 1, *range(most)]
+    return rows[np.sort([*dict.fromkeys(ranked)][:most])]
 
 
 def _row(scene: Scene, history: History, row: ExecutionRow, place: Box, has_flows: bool) -> None:
     """One execution. It shows as in progress until it ends."""
     created, left, y = row.created, place.x + 4, place.y + _ROW / 2
     ended, demoted = (FOREVER if math.isnan(t) else t for t in (row.ended, row.demoted_at))
-    first_mode, status, number, flow = row.mode, row.status, row.number, row.flow
-    for mode, start, end in ((first_mode, created, demoted), (Mode.STANDARD, demoted, FOREVER)):
-        if start < end:
-            scene.add(Icon(left + 5, y, _MODE_MARKS[mode], mode, 12, start, end, f"{mode} mode"))
+    for mode, start, end in ((row.mode, created, demoted), (Mode.STANDARD, demoted, FOREVER)):
+        scene.during(start, end, Icon(left + 5, y, _MODE_MARKS[mode], mode, 12, tip=f"{mode} mode"))
 
-    right = left + place.w - 8
-    status_x = right - 76
-    x = left + 15 + text_width(f"#{len(history.own_executions):,}") + 6
-    scene.add(
-        Label(left + 15, y, f"#{number:,}", "ink", created),
-        Label(x, y, f"at {duration(created)}", start=created, limit=status_x - x - 4),
-    )
-    x += 70
-    has_time_taken = status_x - x > (190 if has_flows else 90)
-    took_x = status_x - 90 if has_flows else x
+    status_x = left + place.w - 8 - 84
+    x = left + 21 + text_width(f"#{len(history.own_executions):,}")
+    took = "" if ended == FOREVER else f"took {duration(ended - created)}"
+    took_x, started = status_x - 8 - text_width(took), f"at {duration(created)}"
+    scene.add(Label(left + 15, y, f"#{row.number:,}", "ink", created))
+    scene.add(Label(status_x - 8, y, took, start=ended, align="right"))
     if has_flows:
-        limit = (took_x if has_time_taken else status_x) - x - 6
-        scene.add(Label(x, y, flow, "ink", created, limit=limit))
-    if has_time_taken and ended < FOREVER:
-        scene.add(Label(took_x, y, f"took {duration(ended - created)}", start=ended))
+        limit = min(text_width(row.flow), took_x - x, 110)
+        scene.add(Label(x, y, row.flow, "ink", created, limit=max(limit, 1)))
+        x += 116
+    if x + text_width(started) < took_x:
+        scene.add(Label(x, y, started, start=created))
 
     tip = reasons.of_error(history.platform, row.error) if row.error else ""
-    if status is Status.ERROR:
+    if row.status is Status.ERROR:
         scene.add(place._replace(tone=Fate.FAILED, start=ended, alpha=0.13, tip=tip))
-    for now, start, end in ((Status.IN_PROGRESS, created, ended), (status, ended, FOREVER)):
-        if start < end:
-            text, tone = _LOOKS[now]
-            scene.add(
-                Icon(status_x + 4, y, tone, tone, 10, start, end, tip),
-                Label(status_x + 14, y, text, tone, start, end, bold=now is Status.ERROR, tip=tip),
-            )
+    for now, start, end in ((Status.IN_PROGRESS, created, ended), (row.status, ended, FOREVER)):
+        text, shape, tone = _LOOKS[now]
+        label = Label(status_x + 14, y, text, tone, bold=now is Status.ERROR, tip=tip)
+        scene.during(start, end, Icon(status_x + 4, y, shape, tone, 10, tip=tip), label)
 
 
-def _totals(scene: Scene, history: History, hidden: Floats, y: float) -> float:
-    """Draw a running count of the rows by status. Returns its y.
-
-    `hidden` has the times at which the rows that are not drawn were made.
-    """
+def _totals(scene: Scene, history: History, shown: Table[ExecutionRow], y: float) -> float:
+    """Draw a running count of the rows by status. Returns its y."""
     rows = history.own_executions
-    moments = scene.stage.clock.moments(np.append(rows["created"], rows["ended"]))
+    moments = np.append(
+        ALWAYS, scene.stage.clock.moments(np.append(rows["created"], rows["ended"]))
+    )
     ended = {status: passed(rows.where(status=status)["ended"], moments) for status in Status}
     ended[Status.IN_PROGRESS] = passed(rows["created"], moments) - sum(ended.values())
-    texts = []
-    for counts in zip(*(column.tolist() for column in ended.values()), strict=True):
+    drawn, texts = passed(shown["created"], moments).tolist(), []
+    for n, *counts in zip(drawn, *(column.tolist() for column in ended.values()), strict=True):
         parts = (f"{n:,} {_LOOKS[status][0]}" for status, n in zip(ended, counts, strict=True) if n)
+        some = f"{n} of " if n < sum(counts) else ""
         texts.append(
-            f"{count(sum(counts), 'row')}: {', '.join(parts)}" if any(counts) else "No rows"
+            f"{some}{count(sum(counts), 'row')}. In all: {', '.join(parts)}"
+            if some
+            else f"{count(n, 'row')}: {', '.join(parts)}"
+            if n
+            else "No rows"
         )
-    scene.summary += f"Execution History has {texts[-1].replace('No rows', 'no rows')}."
+    endings = listing(f"{n:,} {_LOOKS[status][0]}" for status, n in rows.most_common("status"))
+    scene.summary += f"Execution History has {count(len(rows), 'row')}{endings and ': '}{endings}."
     label = Label(_PADDING, y, "", "ink", bold=True, limit=scene.width - 2 * _PADDING)
     scene.ticker(label, moments.tolist(), texts)
-    if len(hidden):
-        note = "not all drawn"
-        if max(text_width(text, 12.5) for text in texts) + text_width(note) + 12 > label.limit:
-            y += 17
-        scene.add(Label(scene.width - _PADDING, y, note, start=hidden.min(), align="right"))
     return y
 
 

@@ -76,12 +76,12 @@ def draw(history: History, stage: Stage) -> Panel:
     }
     if deadline:
         subtitle = "How long each sender had to wait."
-        tones = {_IN_TIME: Fate.DONE, _TOO_LATE: Fate.FAILED}
+        tones: dict[str, str] = {_IN_TIME: Fate.DONE, _TOO_LATE: Fate.FAILED}
         if not lines:
             subtitle += f" The deadline is {duration(deadline)}."
     else:
         subtitle = "Each execution's time in line plus run time."
-        tones = {_FINISHED: Fate.DONE}
+        tones = {_FINISHED: "flow 2"}
     options = frame(stage, _TITLE, subtitle, tones) | {
         "times": [0, end],
         "calls": [0, tallest / _BARS_SHARE],

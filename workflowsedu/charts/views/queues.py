@@ -1,244 +1,282 @@
-"""Queues: executions stand in line, step into a worker's slot, park, and finish."""
+"""Queues: executions stand in line, take a worker and leave. A demoted one changes lane."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from workflowsedu.charts.marks import ALWAYS, FOREVER, Box, Icon, Label, Token
+import numpy as np
+
+from workflowsedu.charts import pieces
+from workflowsedu.charts.marks import ALWAYS, FOREVER, Arc, Box, Icon, Label, Line, Mark
 from workflowsedu.charts.panel import Panel
-from workflowsedu.charts.scene import Scene, Stage, stretches, text_width
-from workflowsedu.charts.views import seating
-from workflowsedu.charts.views.floor_plan import MARGIN, PITCH, Area, FloorPlan, floor_plan
-from workflowsedu.charts.views.seating import LANES, ZONES, Occupant, Snapshot, Zone
-from workflowsedu.model.terms import Demotion, Mode, State, Status
+from workflowsedu.charts.pieces import GAP, PADDING, PERSON, Point, Rect, token
+from workflowsedu.charts.scene import Scene, Stage, Stop, text_width, unless_none
+from workflowsedu.model.terms import Fate, Mode, Reply, State, Status
 from workflowsedu.results.history import NONE, History
+from workflowsedu.results.rows import ExecutionRow
 from workflowsedu.words import count, duration
 
-_MOST_FOLLOWED, _MOST_MOVES = 150, 700
-_HIGHEST_NUMBER = 99
-"""A token has room for two characters."""
-_LONG_LINE = 3
-_DEMOTED_FOR = {
-    Demotion.RESOURCES: "resource use",
-    Demotion.RATE_LIMIT: "rate limit",
-    Demotion.WAIT: "a wait",
-    Demotion.TIMEOUT: "ran too long",
-    Demotion.STREAM: "streaming",
-    Demotion.CLOSE: "Close",
-}
+_MOST_DRAWN, _MOST_STAYS = 30, 10
+_LANE, _SHELF, _SEAT, _FINISHED = 92, 52, 54, 150
+_PIXELS_A_SECOND, _WIDEST = 24, 150
+_ON_A_LANE = [State.QUEUED, State.RUNNING]
+
+
+class _Stay(NamedTuple):
+    """An execution in line, at work or parked. `work` is how long it next holds a worker."""
+
+    start: float
+    end: float
+    execution: ExecutionRow
+    state: State
+    lane: Mode
+    work: float
+
+
+class _Place(NamedTuple):
+    time: float
+    at: Point | None
+    stay: _Stay
+    width: float = PERSON
 
 
 def draw(history: History, stage: Stage) -> Panel:
-    """The view, with only the places that a run on the stage uses."""
-    executions = history.executions
-    if not len(executions):
+    """The view."""
+    if not history.own_executions:
         return Scene(stage, "Queues").empty("No flow ran.")
-    peaks = seating.peaks(history, stage.clock)
-    others = [(run, seating.peaks(run, stage.clock)) for run in stage.runs if run is not history]
-    plan = floor_plan(stage, [(history, peaks), *others])
-    room = {zone: plan.areas[zone].room if zone in plan.areas else 0 for zone in ZONES}
-    followed = _can_follow(history, peaks, room)
-    scene = Scene(stage, "Queues", _note(history, stage, followed))
-    snapshots = [
-        Snapshot(ALWAYS, {zone: [] for zone in ZONES}, dict.fromkeys(ZONES, 0)),
-        *(
-            seating.follow_each(history, room)
-            if followed
-            else seating.sample_counts(history, room, stage.clock)
-        ),
-    ]
-    for mode, (line, _) in LANES.items():
-        if line in plan.areas:
-            _lane(scene, history, mode, plan, snapshots)
-    for zone, title in plan.titles.items():
-        _sideline(scene, plan.areas[zone], title, *_counts(snapshots, zone))
-    _demotions(scene, history, plan.demotions_y)
-    scene.add(*_tokens(history, stage, plan.areas, snapshots))
-    scene.height = plan.height
-
-    busiest = max(snapshots, key=_crowding)
-    waiting = busiest.counts["line"] + busiest.counts["fast line"]
-    if waiting:  # A long line, late enough that the other views have something to show.
-        scene.opening_time = max(
-            snapshots, key=lambda each: _crowding(each) * (each.time + 1e-9)
-        ).time
-        scene.opening_time = max(scene.opening_time, 0)
-    fast = len(executions.where(mode=Mode.LOW_LATENCY))
-    scene.summary = (
-        f"{fast:,} of {count(len(executions), 'execution')} started in low-latency mode. "
-    )
-    scene.summary += (
-        f"At {duration(busiest.time)}, {waiting:,} stood in line."
-        if waiting
-        else "No line was seen."
-    )
-    return scene.panel()
+    return _Queues(history, stage).panel()
 
 
-def _crowding(snapshot: Snapshot) -> int:
-    return snapshot.counts["line"] + snapshot.counts["fast line"]
+def _lane_of(mode: Mode) -> Mode:
+    return mode if mode is Mode.LOW_LATENCY else Mode.STANDARD
 
 
-def _can_follow(history: History, peaks: dict[Zone, int], room: dict[Zone, int]) -> bool:
-    """Whether there are few enough executions, and steps along a line, to draw each."""
-    if len(history.executions) > _MOST_FOLLOWED or len(history.own_executions) > _HIGHEST_NUMBER:
-        return False
-    longest = max(min(peaks[line], room[line]) for line, _ in LANES.values())
-    queued = len(history.spans.where(state=State.QUEUED))
-    return max(len(history.spans), queued * longest / 2) <= _MOST_MOVES
+class _Queues:
+    def __init__(self, history: History, stage: Stage) -> None:
+        self.history, self.stage, self.scene = history, stage, Scene(stage)
+        rows, wanted = history.executions, stage.problem.execution if stage.problem else NONE
+        ids = np.union1d(rows["id"][:_MOST_DRAWN], history.own_executions["id"][:3])
+        self.drawn = rows.where(id=[*ids, wanted])
+        self.drawn = self.drawn[self.drawn["created"] <= stage.clock.end]
+        self.stays = sorted(self._stays(), key=lambda stay: (stay.start, stay.end))
+        self.places = defaultdict[int, list[_Place]](list)
+        self.middles = dict[Mode, float]()
+        self.width = stage.width if stage.narrow else stage.width - _FINISHED - GAP
 
+    def _stays(self) -> Iterator[_Stay]:
+        spans = self.history.spans.where(execution=self.drawn["id"])
+        executions = {each.id: each for each in self.drawn}
+        for id_, own in spans.by("execution"):
+            stays, work = list[_Stay](), 0.0
+            is_new = np.diff(own["state"] * len(Mode) + own["mode"], prepend=-1) != 0
+            ends = own["end"][np.roll(is_new, -1)]
+            for span, end in reversed(
+                [*zip(own[is_new][:_MOST_STAYS], ends.tolist(), strict=False)]
+            ):
+                work = end - span.start if span.state is State.RUNNING else work
+                stays.append(
+                    _Stay(span.start, end, executions[id_], span.state, _lane_of(span.mode), work)
+                )
+            yield from stays
 
-def _note(history: History, stage: Stage, followed: bool) -> str:
-    if not followed:
-        return "aggregated: sampled, with exact counts"
-    if history.executions["is_own"].all():
-        return "each shape is one execution"
-    if stage.narrow:
-        return "grey executions are other tenants'"
-    return "each shape is one execution; grey ones are other tenants'"
-
-
-def _counts(snapshots: list[Snapshot], zone: Zone) -> tuple[list[float], list[int]]:
-    """The times, and how many are in the zone from each of them on."""
-    return [each.time for each in snapshots], [each.counts[zone] for each in snapshots]
-
-
-def _lane(
-    scene: Scene, history: History, mode: Mode, plan: FloorPlan, snapshots: list[Snapshot]
-) -> None:
-    line, workers = LANES[mode]
-    head, slots = plan.areas[line], plan.areas[workers]
-    staffing = [(time, n) for time, queue, n in history.workers if queue is mode]
-    if not staffing:
-        absent = "No low-latency queue: all share the one below"
-        scene.add(Label(scene.width / 2, head.top + head.height / 2, absent, align="center"))
-        return
-    title, y = (
-        mode.capitalize() if scene.stage.narrow else f"{mode.capitalize()} queue",
-        head.title_y,
-    )
-    scene.add(
-        Box(0, head.top, scene.width, head.height, mode, radius=8, alpha=0.09),
-        Icon(MARGIN + 4, y, mode, mode, 9),
-        Label(MARGIN + 14, y, title, mode, bold=True),
-        Icon((head.x + slots.x) / 2, head.y, "right", "muted", 9),
-    )
-    _line(scene, head, MARGIN + 26 + text_width(title), *_counts(snapshots, line))
-    _workers(scene, slots, mode, staffing, *_counts(snapshots, workers))
-
-
-def _line(scene: Scene, area: Area, left: float, times: list[float], counts: list[int]) -> None:
-    """The line's length, as a band behind those who stand in it and as a number right of `left`."""
-    right, top = area.x + PITCH / 2 + 1, area.y - PITCH / 2 - 1
-    large = max(min(22, (right - left) / text_width(f"{max(counts):,} in line", 1.05)), 11)
-    for n, start, end in stretches(times, counts):
-        label = Label(right, area.title_y, "no line", "muted", start, end, 11, "right")
-        if n:
-            size = large if n >= _LONG_LINE else min(large, 13)
-            label = label._replace(text=f"{n:,} in line", tone="ink", size=size, bold=True)
-        scene.add(label)
-    for n, start, end in stretches(times, (min(n, area.room) for n in counts)):
-        if n:
-            w, h = min(n, area.columns) * PITCH + 2, math.ceil(n / area.columns) * PITCH + 2
-            band = Box(right - w, top, w, h, State.QUEUED, start, end, radius=7, alpha=0.3)
-            scene.add(band._replace(outline=State.QUEUED, thickness=1.5))
-
-
-def _workers(
-    scene: Scene,
-    area: Area,
-    mode: Mode,
-    staffing: list[tuple[float, float]],
-    times: list[float],
-    busy: list[int],
-) -> None:
-    """A slot for each worker, and how many of them are busy."""
-    for n, start, end in stretches(*zip(*staffing, strict=True)):
-        for index in range(int(min(n, area.room))):
-            x, y = area.seat(index)
-            scene.add(Box(x - 11, y - 11, 22, 22, mode, start, end, radius=6, alpha=0.16))
-    busy_from, staff_from = dict(zip(times, busy, strict=True)), dict(staffing)
-    moments, texts = sorted({*busy_from, *staff_from}), []
-    working, staff = 0, staffing[0][1]
-    for time in moments:
-        working, staff = busy_from.get(time, working), staff_from.get(time, staff)
-        texts.append(_staffing_text(working, staff, scene.stage.narrow))
-    left = area.x - 11
-    label = Label(left, area.title_y, "", size=11, limit=scene.width - left)
-    scene.ticker(label, moments, texts)
-
-
-def _staffing_text(busy: int, workers: float, short: bool) -> str:
-    if workers == math.inf:
-        return f"{busy:,} busy" if short else f"{busy:,} busy, workers to spare"
-    return f"{busy:,} of {f'{workers:,.0f}' if short else count(workers, 'worker')} busy"
-
-
-def _sideline(scene: Scene, area: Area, title: str, times: list[float], counts: list[int]) -> None:
-    scene.add(Box(area.left, area.top, area.width, area.height, "panel", radius=8))
-    label = Label(area.left + MARGIN, area.y, "", size=11)
-    scene.ticker(label, times, (f"{title}: {n:,}" for n in counts))
-
-
-def _demotions(scene: Scene, history: History, y: float) -> None:
-    """Name the reason for a while after each demotion."""
-    rows = history.executions[history.executions["demoted_by"] != NONE]
-    demotions = dict(
-        sorted((r.demoted_at, r.demoted_by or Demotion.WAIT) for r in rows[:: len(rows) // 40 + 1])
-    )
-    x = MARGIN + 4
-    times = list(demotions)
-    for time, following in zip(times, [*times[1:], FOREVER], strict=False):
-        end = min(following, scene.stage.clock.after(time, 2))
-        text = f"demoted: {_DEMOTED_FOR[demotions[time]]}"
-        scene.add(
-            Icon(x, y, "down", "ink", 8, time, end),
-            Label(x + 8, y, text, "ink", time, end, size=11, bold=True),
+    def panel(self) -> Panel:
+        scene, has_two = self.scene, self.history.platform.low_latency
+        lanes = (
+            {Mode.LOW_LATENCY: 0, Mode.STANDARD: _LANE + _SHELF} if has_two else {Mode.STANDARD: 0}
         )
+        for lane, top in lanes.items():
+            title = f"{lane.capitalize()} queue" if has_two else "One queue for everyone"
+            has_shelf = has_two or any(stay.state not in _ON_A_LANE for stay in self.stays)
+            self._lane(lane, Rect(0, top, self.width, _LANE + (0 if has_shelf else _SHELF)), title)
+        self._shelf(_LANE + _SHELF / 2)
+        scene.height = max(scene.height, _LANE + _SHELF)
+        finished = self._finished()
+        paths = {each.id: self._travel(each, finished) for each in self.drawn}
+        own = self.history.own_executions
+        scene.summary = f"{count(len(own), 'execution')} in {count(len(lanes), 'queue')}. "
+        problem = self.stage.problem
+        pieces.callout(scene, paths.get(problem.execution, ()) if problem else ())
+        return scene.panel()
 
+    def _lane(self, lane: Mode, area: Rect, title: str) -> None:
+        scene, history, y = self.scene, self.history, area.centre[1] + 12
+        self.middles[lane] = y
+        pieces.pane(scene, area, title, lane)
+        stays = [stay for stay in self.stays if stay.lane is lane]
+        running = [stay for stay in stays if stay.state is State.RUNNING]
+        taken = pieces.seats((stay.start, stay.end) for stay in running)
+        staff = [(time, n) for time, mode, n in history.workers if mode is lane]
+        workers = staff[-1][1] if staff[-1][1] < math.inf else max(taken, default=0) + 1
+        shown = int(min(workers, area.w * 0.5 // _SEAT))
+        left = area.right - GAP - shown * _SEAT
+        spots = [(left + (n + 0.5) * _SEAT, y) for n in range(shown)]
+        for n, at in enumerate(spots):
+            since = next(time for time, there in staff if n < there) or ALWAYS
+            scene.add(Arc(*at, PERSON / 2 + 5, "line", since))
+        for stay, seat in zip(running, taken, strict=True):
+            place = spots[seat] if seat < shown else None
+            self.places[stay.execution.id].append(_Place(stay.start, place, stay))
+            if place:
+                tone = self._tone(stay) if stay.execution.is_own else "muted"
+                pieces.drain(scene, place, PERSON / 2 + 5, tone, stay.start, stay.end, FOREVER)
+        scene.add(Line(PADDING, y, left - 4, y, dash=4, width=2))
+        self._line([stay for stay in stays if stay.state is State.QUEUED], left - GAP, y)
+        self._count_the_rest(lane, area, spots, staff)
 
-def _tokens(
-    history: History, stage: Stage, areas: dict[Zone, Area], snapshots: list[Snapshot]
-) -> Iterator[Token | Icon]:
-    stays = []
-    for zone, area in areas.items():
-        for index in range(max(len(each.seats[zone]) for each in snapshots)):
-            occupants = (
-                s.seats[zone][index] if index < len(s.seats[zone]) else None for s in snapshots
+    def _line(self, stays: list[_Stay], head: float, y: float) -> None:
+        """Place those who stand in line. If the longest line does not fit, all are squeezed."""
+        stays = sorted(stays, key=lambda stay: (stay.end, stay.start, stay.execution.id))
+        times = sorted({time for stay in stays for time in (stay.start, stay.end)})
+        lines = [[stay for stay in stays if stay.start <= time < stay.end] for time in times]
+
+        def width(stay: _Stay) -> float:
+            return min(max(stay.work * _PIXELS_A_SECOND, PERSON), _WIDEST)
+
+        longest = max((sum(width(stay) + 6 for stay in line) for line in lines), default=1)
+        squeeze = min((head - PADDING - PERSON) / longest, 1)
+        for time, line in zip(times, lines, strict=True):
+            right = head
+            for stay in line:
+                w = max(width(stay) * squeeze, PERSON if stay.execution.is_own else 2)
+                place, places = (
+                    _Place(time, (right - w / 2, y), stay, w),
+                    self.places[stay.execution.id],
+                )
+                if not places or places[-1][1:] != place[1:]:
+                    places.append(place)
+                right -= (width(stay) + 6) * squeeze
+
+    def _count_the_rest(
+        self, lane: Mode, area: Rect, spots: list[Point], staff: list[tuple[float, float]]
+    ) -> None:
+        """Say how many there are in all, and fill the seats of those who are not drawn."""
+        scene, spans = self.scene, self.history.spans.where(mode=lambda m: _lane_of(m) is lane)
+        running, queued = (spans.where(state=state) for state in (State.RUNNING, State.QUEUED))
+        others = running.without(execution=self.drawn["id"])
+        for n, start, end in scene.counts(others["start"], others["end"]):
+            for at in spots[::-1][:n]:
+                scene.during(start, end, *token(at, "", "other tenant"))
+        label = Label(area.right - PADDING, area.y + 19, "", align="right")
+        times = [time or ALWAYS for time, _ in staff]
+        texts = (count(int(n), "worker") if n < math.inf else "workers" for _, n in staff)
+        scene.ticker(label, times, texts)
+        if not (self.stage.narrow or spans.join()["is_own"].all()):
+            x = area.x + area.w * 0.4
+            scene.add(
+                *token((x, label.y), "", "other tenant", 24, 14),
+                Label(x + 18, label.y, "other orgs' flows"),
             )
-            stays += [
-                (start, end, occupant, zone, area.seat(index))
-                for occupant, start, end in stretches((each.time for each in snapshots), occupants)
-                if occupant
+        if self.stage.width > 440:
+            label = label._replace(x=label.x - 96, tone="ink")
+            scene.counter(label, queued["start"], unless_none("{} in line"), queued["end"])
+
+    def _shelf(self, y: float) -> None:
+        """Those who wait for something else hold no worker, and stand in no line."""
+        parked = [stay for stay in self.stays if stay.state not in _ON_A_LANE]
+        most = int((self.width - 130) // _SEAT)
+        for stay, seat in zip(parked, pieces.seats(s[:2] for s in parked), strict=True):
+            at = (130 + (seat + 0.5) * _SEAT, y) if seat < most else None
+            self.places[stay.execution.id].append(_Place(stay.start, at, stay))
+            if at:
+                pieces.drain(self.scene, at, PERSON / 2 + 4, stay.state, *stay[:2], FOREVER)
+        spans = self.history.own_spans().without(state=_ON_A_LANE)
+        label = Label(PADDING, y, "")
+        self.scene.counter(label, spans["start"], unless_none("{} parked"), spans["end"])
+
+    def _finished(self) -> dict[int, Stop]:
+        """Draw the last pane. Returns where each execution that has a place there ends up."""
+        scene, history = self.scene, self.history
+        area = Rect(self.width + GAP, 0, _FINISHED, scene.height)
+        if self.stage.narrow:
+            area = Rect(0, scene.height + GAP, self.width, 90)
+        room = pieces.pane(scene, area, "Finished")
+        ended = history.own_executions.without(status=Status.IN_PROGRESS).sorted("ended")
+        label = Label(room.x + room.w, area.y + 19, "", align="right")
+        scene.counter(label, ended["ended"], unless_none("{}"))
+        late = set(history.requests.where(outcome=Reply.TIMEOUT)["execution"].tolist())
+        is_listed = len(ended) <= room.holds(108, 40)
+        pitch = (108, 40) if is_listed else (40, 40) if len(ended) <= room.holds(40) else (20, 20)
+        stops = {}
+        for n, each in enumerate(ended[: room.holds(*pitch)]):
+            x, y = room.spot(n, *pitch)
+            is_lost = (
+                each.size == 1 and history.items[each.item : each.item + 1].first().fate.is_loss
+            )
+            is_bad = each.status is not Status.SUCCESS or each.id in late or is_lost
+            tone = Fate.FAILED if is_bad else "muted" if self.stage.hidden_harm else Fate.DONE
+            took = "too late" if each.id in late else duration(each.ended - each.created)
+            marks: list[Mark] = [
+                Icon(x, y, Fate.FAILED if is_bad else Fate.DONE, tone, 13, tip=took)
             ]
-    last_seen: dict[int, tuple[float, float]] = {}
-    for start, end, occupant, zone, (x, y) in sorted(stays):
-        if not occupant.id:
-            yield Token(x, y, occupant.mode, occupant.mode, start, end)
-            continue
-        from_x, from_y = last_seen.get(occupant.id) or _entrance(history, occupant, areas)
-        last_seen[occupant.id] = x, y
-        glide = min(stage.clock.glide(start), end - start)
-        token = _token(history, occupant, zone)
-        yield token._replace(
-            x=x, y=y, start=start, end=end, dx=from_x - x, dy=from_y - y, glide=glide
+            if pitch[1] > PERSON:
+                x -= 36 if is_listed else 0
+                marks = self._token(each, (x, y), tone)
+                marks += [Label(x + 24, y, took, "ink", limit=74)] if is_listed else []
+                marks += [Icon(x + 15, y - 14, Fate.FAILED, "ink", 11)] if is_bad else []
+            stops[each.id] = Stop(each.ended, marks)
+        return stops
+
+    def _tone(self, stay: _Stay) -> str:
+        if not stay.execution.is_own:
+            return "other tenant"
+        return "demoted" if stay.start >= stay.execution.demoted_at else stay.execution.mode
+
+    def _token(
+        self, execution: ExecutionRow, at: Point, tone: str, w: float = PERSON
+    ) -> list[Mark]:
+        """A helper is square."""
+        name, tip = pieces.name_of(self.history, execution), execution.flow
+        box, *label = token(at, name if execution.is_own else "", tone, w, tip=tip)
+        assert isinstance(box, Box)
+        return [box if execution.parent == NONE else box._replace(radius=9), *label]
+
+    def _travel(
+        self, execution: ExecutionRow, finished: dict[int, Stop]
+    ) -> list[tuple[float, Point]]:
+        """Draw one execution's way. Returns where its lower edge is, from each time on."""
+        places = sorted(self.places[execution.id], key=lambda place: place.time)
+        y = self.middles[_lane_of(execution.mode)]
+        tone = execution.mode if execution.is_own else "other tenant"
+        entrance = self._token(execution, (PADDING + PERSON / 2, y), tone)
+        is_first = execution.is_own and execution.number == 1
+        stops = [Stop(ALWAYS if is_first else execution.created, entrance)]
+        for time, at, stay, w in places:
+            marks = self._token(execution, at, self._tone(stay), w) if at else []
+            work = f"{duration(stay.work)} of work" if w > 90 else duration(stay.work)
+            if (
+                at
+                and not execution.is_own
+                and stay.state is State.QUEUED
+                and text_width(work) < w - 4
+            ):
+                marks.append(Label(*at, work, "ink", align="center"))
+            stops.append(Stop(time if time or execution.is_own else ALWAYS, marks))
+        last = places[-1].stay.end if places else execution.ended
+        if last < execution.ended or not math.isnan(execution.ended):
+            stops.append(Stop(last, []))
+        if execution.id in finished:
+            stops.append(finished[execution.id])
+        self.scene.travel(stops)
+        self._demotion(execution, places)
+        boxes = ((stop.time, stop.marks[0]) for stop in stops if stop.marks)
+        return [(time, (b.x + b.w / 2, b.y + b.h)) for time, b in boxes if isinstance(b, Box)]
+
+    def _demotion(self, execution: ExecutionRow, places: list[_Place]) -> None:
+        """An arrow from the fast lane down to where the execution joins the other."""
+        after = (
+            p for p in places if p.stay.lane is Mode.STANDARD and p.at and p.at[1] > _LANE + _SHELF
         )
-        if zone == "finished" and history.execution(occupant.id).status is not Status.SUCCESS:
-            yield Icon(x + 9, y - 10, Mode.LOW_LATENCY, "failed", 11, start + glide, end)
-            yield Icon(x + 9, y - 10, "failed", "paper", 6, start + glide, end)
-
-
-def _entrance(history: History, occupant: Occupant, areas: dict[Zone, Area]) -> tuple[float, float]:
-    fast = history.execution(occupant.id).mode is Mode.LOW_LATENCY
-    return MARGIN + 10, areas["fast line" if fast else "line"].y
-
-
-def _token(history: History, occupant: Occupant, zone: Zone) -> Token:
-    row = history.execution(occupant.id)
-    flow = row.flow
-    if not row.is_own:
-        return Token(0, 0, occupant.mode, "other tenant", 0, tip="Another tenant's execution")
-    number = row.number
-    tip = f"Execution {number} of {flow}, {occupant.mode}"
-    if zone == "finished":
-        tip += f": {row.status}"
-    return Token(0, 0, occupant.mode, occupant.mode, 0, text=str(number), tip=tip)
+        if execution.demoted_by and (place := next(after, None)) and place.at:
+            x, card = place.at[0], execution.demoted_on
+            way = pieces.arrow(
+                (x, _LANE - 6), (x, _LANE + _SHELF + (2 if x < 150 else 28)), "demoted", dash=5
+            )
+            words = f"demoted at {card.title}" if card else "demoted"
+            is_left = x > self.width / 2
+            label = Label(
+                x + (-10 if is_left else 10), _LANE + _SHELF / 2, words, "demoted", bold=True
+            )
+            label = label._replace(align="right" if is_left else "left", limit=self.width / 2 - 20)
+            if execution.id == self.drawn.without(demoted_by=None).first(by="demoted_at").id:
+                self.scene.during(place.time, FOREVER, *way, label)

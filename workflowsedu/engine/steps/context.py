@@ -82,10 +82,24 @@ def _prepare_all(outer: Context, cards: Sequence[Card]) -> Steps:
     for only_computes, group in groupby(placed, lambda pair: _only_computes(pair[0])):
         if only_computes:
             row = [(card, context) for card, context in group if isinstance(card, Function)]
-            steps.append((row[0][1].index, compute(row)))
+            _append(steps, compute(row), [context for _, context in row])
         else:
-            steps += [(context.index, _with_rules(card, context)) for card, context in group]
+            for card, context in group:
+                _append(steps, _with_rules(card, context), [context])
     return steps
+
+
+def _append(steps: Steps, step: Step, cards: Sequence[Context]) -> None:
+    """Add the step of these cards. It notes its first run, and costs nothing more after that."""
+    number, index, world = len(steps), cards[0].index, cards[0].world
+
+    def first_run(execution: Execution) -> Iterable[Event]:
+        for each in cards:
+            world.trace.first_runs.setdefault(each.index, world.seconds)
+        steps[number] = index, step
+        return step(execution)
+
+    steps.append((index, first_run))
 
 
 def _with_rules(card: Card, context: Context) -> Step:

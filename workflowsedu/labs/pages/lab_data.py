@@ -176,7 +176,7 @@ class LabData:
             "replies": {option: step.reply_to(option) for option in wrong},
             "why": step.why,
             "reveals": step.reveals,
-            "held": self._picture(runs, *step.held),
+            "held": self._picture(runs, *step.held(step.views or self.lab.views)),
         }
 
     def _answer(self, step: Step, grid: Grid) -> dict[str, Any]:

@@ -169,13 +169,13 @@ class LabView(Frame):
 
     def _views(self) -> Sequence[str]:
         if self._is_asking:
-            return self.step.held[0]
+            return self.step.held(self.step.views or self.lab.views)[0]
         return ("flow", *self.view.value) if self.view.value else self.step.views or self.lab.views
 
     def _showing(self, afresh: bool) -> Showing:
         if self._is_asking:
-            return self.step.held[1]
-        return "afresh" if afresh else "as before"
+            return self.step.held(())[1]
+        return "afresh" if afresh else "changed"
 
     def _draw(self, showing: Showing = "as before") -> None:
         if not self._is_loading and self.screen.runs:

@@ -56,7 +56,7 @@ class InLine(Problem):
 
     @property
     def callout(self) -> str:
-        who = self.who.name or "this execution"
+        who = self.who.name or "an execution"
         if self.place:
             return f"{quoted(self.place.title)} sent {who} to the back of the standard queue"
         return f"Every worker is busy, so {who} stands in line for {duration(self.seconds)}"

@@ -99,7 +99,7 @@ class InlineHookMissed(Problem):
         gave_up = (
             f"after {duration(self.seconds)}" if self.attempts == 1 else how_often(self.attempts)
         )
-        return f"Okta gave up {gave_up}, so {harm}. The flow went on"
+        return f"Okta gave up {gave_up}, so {harm}, but nothing stopped the flow"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         """What only writes or waits at the end of a flow can add nothing to its answer."""

@@ -82,7 +82,7 @@ class LostUpdate(Problem):
     @property
     def callout(self) -> str:
         return (
-            f"{self.who.name or 'This execution'} read the row before another wrote it, so an "
+            f"{self.who.name or 'This execution'} read before another had written, so an "
             "update is lost"
         )
 

@@ -85,8 +85,8 @@ def _join(scene: Scene, caller: Strip, helper: Strip) -> None:
 def _shape(scene: Scene, shape: Shape) -> None:
     x, y, w = shape.x, shape.y, shape.w
     box = Box(x, y, w, shape.h, "panel", radius=6, tip=shape.tip, outline="line")
-    title = Label(x + 8, y + 12, shape.title, "ink", bold=True, limit=w - 14, tip=shape.tip)
-    detail = Label(x + 8, y + 26, shape.detail, size=11, limit=w - 12, tip=shape.tip)
+    title = Label(x + 8, y + 13, shape.title, "ink", bold=True, limit=w - 14, tip=shape.tip)
+    detail = Label(x + 8, y + 28, shape.detail, limit=w - 12, tip=shape.tip)
     if shape.follows:
         scene.add(Icon(max(x - ARROW / 2, 0), y + CARD_HEIGHT / 2, "right", "muted", 7))
     match shape.role:
@@ -97,7 +97,7 @@ def _shape(scene: Scene, shape: Shape) -> None:
             return
         case "container":
             box, title = box._replace(alpha=0, outline="muted"), title._replace(y=y + 11)
-            after = min(text_width(shape.title, 13) + 16, w)
+            after = min(text_width(shape.title, 14) + 16, w)
             detail = detail._replace(x=x + after, y=y + 11.5, limit=max(w - after - 8, 1))
         case "fold":
             scene.add(box._replace(x=x + 3, y=y + 3, w=w - 1))

@@ -13,7 +13,7 @@ from workflowsedu.model.positions import Position, walk
 from workflowsedu.model.triggers import Helper
 from workflowsedu.words import count, listing, shortened
 
-CARD_HEIGHT, HEADER, ARROW = 36, 20, 16
+CARD_HEIGHT, HEADER, ARROW = 38, 20, 16
 _INDENT, _DEEPEST, _PADDING, _BESIDE = 18, 5, 5, 30
 _NARROWEST_CARD, _WIDEST_CARD = 64, 340
 _FOLD_ABOVE, _MOST_CARDS = 8, 120
@@ -62,6 +62,8 @@ class Needs:
     """The width and height of each place before a trigger or at an end."""
     saves_height: bool = False
     """Whether a helper may stand beside the flow before it, where it fits."""
+    is_slim: bool = False
+    """Whether any flow may, with its name on its first card."""
 
 
 class Strip(NamedTuple):
@@ -73,11 +75,8 @@ class Strip(NamedTuple):
     top: float
     bottom: float
     shapes: list[Shape]
-
-    @property
-    def has_heading(self) -> bool:
-        """False for a helper, whose first card bears its name."""
-        return not isinstance(self.flow.trigger, Helper)
+    has_heading: bool
+    """False if its first card bears its name."""
 
     @property
     def right(self) -> float:
@@ -97,10 +96,12 @@ def lay_out(flows: Sequence[tuple[Flow, str | None]], needs: Needs, width: int) 
         depths[flow.name] = depths.get(caller, -1) + 1
         left: float = 1 + _INDENT * min(depths[flow.name], _DEEPEST)
         below = max((strip.bottom + 3 for strip in strips), default=1)
-        strip = Strip(flow, caller, left, below, 0, [])
+        has_heading = not (needs.is_slim or isinstance(flow.trigger, Helper))
+        strip = Strip(flow, caller, left, below, 0, [], has_heading)
         top = strip.top + (HEADER if strip.has_heading else 0)
         group = _FlowLayout(flow, needs).whole(width - left - 8)
-        if needs.saves_height and caller and strips[-1].right + _BESIDE + group.w <= width - 8:
+        may_share = needs.saves_height and (caller or (needs.is_slim and strips))
+        if may_share and strips[-1].right + _BESIDE + group.w <= width - 8:
             left, top = strips[-1].right + _BESIDE, strips[-1].shapes[0].y
             strip = strip._replace(left=left, top=top)
         shapes = _moved(group, left, top)
@@ -125,6 +126,8 @@ class _FlowLayout:
         title, detail = trigger.name or trigger.title, trigger_settings(trigger)
         if isinstance(trigger, Helper):
             title, detail = flow.name, trigger.title
+        elif self._needs.is_slim:
+            detail = flow.name
         groups = [
             *self._crowd("before", inner),
             self._card("card", ("trigger",), title, detail, inner),
@@ -165,12 +168,16 @@ class _FlowLayout:
         room: float,
         tip: str = "",
     ) -> _Group:
-        wanted = min(max(text_width(title, 12.5) + 28, text_width(detail, 10.5) + 16), _WIDEST_CARD)
+        wanted = min(max(text_width(title, 13.5) + 18, text_width(detail) + 14), _WIDEST_CARD)
         w = min(max(wanted, self._least(sites[0])), room)
         tip = tip or ": ".join(filter(None, [title, detail]))
         shape = Shape(role, w, CARD_HEIGHT, sites, title, detail, tip)
-        lane = max(self._needs.lane, HEADER) if "trigger" in sites else self._needs.lane
-        return _Group(w, CARD_HEIGHT + lane, [shape])
+        lane = (
+            HEADER
+            if (self._flow.name, "trigger") in self._needs.marked and "trigger" in sites
+            else 0
+        )
+        return _Group(w, CARD_HEIGHT + max(lane, self._needs.lane), [shape])
 
     def _least(self, site: Site) -> float:
         return max(self._needs.marked.get((self._flow.name, site), 0), _NARROWEST_CARD)
@@ -185,12 +192,12 @@ class _FlowLayout:
             if cards:
                 inner = room - 4 * pad
                 row = _wrapped([*self._cards(cards, within, inner - arrow)], inner, True)
-                least = min(text_width(label, 11) + 12, room - 2 * pad)
+                least = min(text_width(label) + 12, room - 2 * pad)
                 branches.append(_framed(Shape("branch", least, 0, (), label), row, pad, 17))
         sites = tuple(
             dict.fromkeys([at, *(w[:n] for w, _ in shown for n in range(len(at), len(w), 2))])
         )
-        least = max(text_width(card.title, 13) + text_width(detail, 11) + 36, self._least(at))
+        least = max(text_width(card.title, 14) + text_width(detail) + 36, self._least(at))
         frame = Shape("container", min(least, room), 0, sites, card.title, detail, detail)
         group = _framed(frame, _wrapped(branches, room - 2 * pad, False), pad, HEADER, _PADDING)
         lane = self._needs.lane if (self._flow.name, at) in self._needs.marked else 6

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workflowsedu.charts.marks import FOREVER
+from workflowsedu.charts.marks import ALWAYS, FOREVER
 from workflowsedu.charts.views.flow.layout import Where
 from workflowsedu.model.terms import Fate, Mode, State, Status
 from workflowsedu.results.history import NONE, History
 from workflowsedu.results.people import Items, once_each
 from workflowsedu.results.rows import ExecutionRow, SpanRow
 from workflowsedu.results.table import Ints, Table
+
+_MOST_SPANS_TO_SPLIT = 50_000
 
 
 class Stay(NamedTuple):
@@ -37,21 +39,13 @@ class Stays(NamedTuple):
     """If a failure left them there: its status, or else how the execution ended."""
 
 
-def stays_of(history: History, spans: Table[SpanRow]) -> list[Stays]:
-    """Everyone's stays, with these spans of the executions."""
+def stays_of(history: History) -> list[Stays]:
+    """Everyone's stays."""
+    spans = history.own_spans(by_card=len(history.spans) < _MOST_SPANS_TO_SPLIT)
     stops = [*_stops(history)]
     stopped = [each.rows.where(end=FOREVER)["who"] for each in stops]
     rests = _rests(history, np.concatenate([np.empty(0, np.intp), *stopped]))
     return [each for each in (*_moves(history, spans), *stops, *rests) if each.rows]
-
-
-def before_the_start(history: History) -> list[Stays]:
-    """A stay without end for each event, before its flow's trigger."""
-    return [
-        Stays((kind.flow, "before"), State.QUEUED, _table(items["id"], 0, FOREVER))
-        for kind, items in history.items.by("kind")
-        if not kind.place
-    ]
 
 
 def _table(who: Ints, start: Any, end: Any) -> Table[Stay]:
@@ -70,7 +64,7 @@ def _moves(history: History, spans: Table[SpanRow]) -> Iterator[Stays]:
         for mode, alike in here.by("mode"):
             executions = alike.join()
             is_cut_off = executions.has(status=Status.IN_PROGRESS) & (
-                alike["end"] >= history.duration
+                alike["end"] >= history.own_duration
             )
             ends = np.where(is_cut_off, FOREVER, alike["end"])
             for flow in [place.flow] if place else dict(executions.most_common("flow")):
@@ -122,7 +116,8 @@ def _rests(history: History, stopped: Ints) -> Iterator[Stays]:
         homes.add(home := takers.first().flow if kind.place else kind.flow)
         items = once_each(every)
         settled = np.maximum(np.nan_to_num(items["first_settled"], nan=FOREVER), left[items["id"]])
-        waits = _table(items["id"], items["happened"], np.minimum(taken[items["id"]], settled))
+        since = items["happened"] if kind.place else ALWAYS
+        waits = _table(items["id"], since, np.minimum(taken[items["id"]], settled))
         yield Stays((home, "before"), State.QUEUED, waits)
         yield from _settled(
             home, items, settled, left[items["id"]] > 0, ~np.isin(items["id"], stopped)

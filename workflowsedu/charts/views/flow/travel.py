@@ -3,13 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from workflowsedu.charts.clock import SAMPLES
-from workflowsedu.charts.marks import FOREVER, TOKEN_SIZE, Box, Icon, Label, Token
-from workflowsedu.charts.scene import Scene, Stage, stretches, text_width, under_way
+from workflowsedu.charts.marks import ALWAYS, FOREVER, Box, Icon, Label
+from workflowsedu.charts.pieces import token
+from workflowsedu.charts.scene import Scene, Stage, Stop, stretches, text_width, under_way
 from workflowsedu.charts.views.flow.layout import CARD_HEIGHT, Shape, Strip, Where
 from workflowsedu.charts.views.flow.stays import Stays
 from workflowsedu.model.terms import Fate, Mode, State
@@ -18,9 +21,8 @@ from workflowsedu.results.history import History
 from workflowsedu.results.table import Floats
 from workflowsedu.words import quoted
 
-LANE = TOKEN_SIZE + 4
-_PITCH, _LINE = TOKEN_SIZE + 1, 14
-_MOST_TRAVELLERS, _MOST_STAYS, _MOST_STOPPED = 24, 400, 3
+_PERSON, _DOT, _LINE = 33, 15, 16
+_MOST_NAMED, _MOST_TRAVELLERS, _MOST_STAYS, _MOST_STOPPED = 12, 24, 400, 3
 _MOST_COUNTS = 420
 """About how many labels all the changing counts may take."""
 
@@ -40,18 +42,24 @@ class Travel:
     """The travellers of one run, in these of their stays."""
 
     def __init__(self, history: History, stays: Sequence[Stays], stage: Stage) -> None:
-        self._history, self._columns = history, 6 if stage.narrow else 12
+        self._history, self._has_modes = history, bool(history.executions.without(demoted_by=None))
         has_hook = any(isinstance(each, InlineHook) for each in history.scenario.traffic)
         self._is_done_enough = not (has_hook or stage.hidden_harm)
         self._stays: defaultdict[Where, list[Stays]] = defaultdict(list)
         self._stops: defaultdict[Where, list[Stays]] = defaultdict(list)
         for each in stays:
             (self._stops if each.stopped_by else self._stays)[each.where].append(each)
-        self._has_tokens = (
-            _count(stays) <= _MOST_STAYS and len(set(_column(stays, "who"))) <= _MOST_TRAVELLERS
-        )
+        travellers = len(np.unique(_column(stays, "who")))
+        self._has_tokens = _count(stays) <= _MOST_STAYS and travellers <= _MOST_TRAVELLERS
+        self._size = _PERSON if self._has_tokens and travellers <= _MOST_NAMED else _DOT
+        self._pitch, self.lane = self._size + 1, max(self._size + 5, 22)
+        is_short = len(history.places) <= 2 and stage.width >= 880
+        self._columns = (140 if stage.narrow else 350 if is_short else 210) // self._pitch
         self.widths: dict[Where, float] = {
-            at: self._stopped_seats(stops) * _PITCH + text_width(self._stop_text(stops), 13) + 24
+            at: self._stopped_seats(stops) * self._pitch
+            + text_width(self._stop_text(stops))
+            + 24
+            + self._pitch
             for at, stops in self._stops.items()
         }
         """How much of the lane under each card is taken by those who stopped there."""
@@ -65,8 +73,8 @@ class Travel:
         for at, stays in self._stays.items():
             if isinstance(at[1], str):
                 (columns, height), lines = self._grid(stays), self._lines(stays)
-                words = (text_width(f"{_count(each):,} {word}", 12) for word, each in lines.items())
-                width = max([columns * _PITCH, *words])
+                words = (text_width(f"{_count(each):,} {word}") for word, each in lines.items())
+                width = max([columns * self._pitch, *words])
                 sizes[at] = width, max(height + _LINE * len(lines) + 3, CARD_HEIGHT)
         return sizes
 
@@ -98,11 +106,11 @@ class Travel:
         return status if self._stopped_seats(stops) else f"{n or _count(stops)} stopped: {status}"
 
     def _stop(self, scene: Scene, shape: Shape, at: Where, x: float) -> None:
-        stops, y = self._stops[at], shape.y + shape.h + LANE / 2
+        stops, y = self._stops[at], shape.y + shape.h + self.lane / 2
         start, end = _column(stops, "start").min(), _column(stops, "end").max()
         seats = self._stopped_seats(stops)
         x = max(min(x, scene.width - self.widths[at]), 0)
-        text, after = self._stop_text(stops, "{:,}"), x + seats * _PITCH
+        text, after = self._stop_text(stops, "{:,}"), x + seats * self._pitch
         label = Label(after + 15, y, text, Fate.FAILED, start, end, 13, bold=True)
         frame = Box(shape.x, shape.y, shape.w, shape.h, Fate.FAILED, start, end, 6, 0, shape.tip)
         scene.add(
@@ -119,22 +127,24 @@ class Travel:
         )
 
     def _lane(self, shape: Shape, stays: Sequence[Stays], x: float) -> None:
-        right, y = shape.x + shape.w, shape.y + shape.h + LANE / 2
-        x = min(x, right - _PITCH)
-        seats = int((right - x) // _PITCH)
+        right, y = shape.x + shape.w, shape.y + shape.h + self.lane / 2
+        x = min(x, right - self._pitch)
+        seats = int((right - x) // self._pitch)
         if self._has_tokens and _peak(stays) <= seats:
             self._seat(stays, x, y, seats)
         else:
             text = "{:,} here" if right - x > 50 else "{:,}"
-            self._tallies.append((Label(x + 2, y, text, "ink", size=11, bold=True), stays))
+            self._tallies.append((Label(x + 2, y, text, "ink", bold=True), stays))
 
     def _grid(self, stays: Sequence[Stays]) -> tuple[int, float]:
         """The columns of a crowd's tokens, and the height down to its first line of text."""
         if not self._has_tokens:
             return 0, 10
         peak = _peak(stays)
-        columns = min(peak if peak <= 4 else math.ceil(peak / 2), self._columns)
-        return columns, _PITCH * math.ceil(peak / columns) + (7 if peak <= columns else 0)
+        columns = math.ceil(peak / math.ceil(peak / self._columns))
+        return columns, self._pitch * math.ceil(peak / columns) + (
+            max(CARD_HEIGHT - self._size, 0) / 2 if peak <= columns else 0
+        )
 
     def _lines(self, stays: Sequence[Stays]) -> dict[str, list[Stays]]:
         """The stays that each line of text counts. Tokens that wait need none."""
@@ -154,7 +164,7 @@ class Travel:
         is_before = "before" in shape.sites
         edge = shape.x + shape.w if is_before else shape.x
         if columns:
-            y = shape.y + (CARD_HEIGHT / 2 if _peak(stays) <= columns else TOKEN_SIZE / 2)
+            y = shape.y + (CARD_HEIGHT / 2 if _peak(stays) <= columns else self._size / 2)
             self._seat(stays, edge, y, columns, -1 if is_before else 1)
         for n, (word, each) in enumerate(self._lines(stays).items()):
             tone, is_loss = (word, word.is_loss) if isinstance(word, Fate) else ("muted", False)
@@ -177,8 +187,8 @@ class Travel:
                 n = free[0] if free else len(seats)
             seats[n : n + 1] = [(end, who)]
             row, column = divmod(n, columns)
-            across = x + step * (column + 0.5) * _PITCH
-            self._seats.append(_Seat(start, end, who, look, across, y + row * _PITCH))
+            across = x + step * (column + 0.5) * self._pitch
+            self._seats.append(_Seat(start, end, who, look, across, y + row * self._pitch))
 
     def _draw_tallies(self, scene: Scene) -> None:
         """If there are many counts, each is brought up to date less often."""
@@ -187,7 +197,7 @@ class Travel:
             moments, starts, ends = clock.samples, _column(stays, "start"), _column(stays, "end")
             if len(starts) <= 20 * SAMPLES:
                 moments = clock.moments(np.append(starts, ends[ends < FOREVER]))
-            moments = moments[:: -math.ceil(len(moments) / most)][::-1]
+            moments = np.append(ALWAYS, moments[:: -math.ceil(len(moments) / most)][::-1])
             for n, start, end in stretches(
                 moments.tolist(), under_way(starts, ends, moments).tolist()
             ):
@@ -195,30 +205,36 @@ class Travel:
                     scene.add(label._replace(text=label.text.format(n), start=start, end=end))
 
     def _draw_tokens(self, scene: Scene) -> None:
-        last: dict[int, _Seat] = {}
-        for seat in sorted(self._seats):
-            before, state = last.get(seat.who, seat), seat.look
-            last[seat.who] = seat
-            text, name = self._called(seat.who)
-            shape = state if isinstance(state, Mode) else Mode.LOW_LATENCY
-            tone = state if isinstance(state, Mode | Fate) else "other tenant"
-            dx, dy = before.x - seat.x, before.y - seat.y
-            glide = scene.stage.clock.glide(seat.start) if dx or dy else 0
-            token = Token(seat.x, seat.y, shape, tone, seat.start, seat.end, dx, dy)
-            glide = min(glide, seat.end - seat.start)
-            scene.add(token._replace(glide=glide, text=text, tip=f"{name}: {state}"))
+        for who, own in groupby(
+            sorted(self._seats, key=lambda s: (s.who, s.start)), attrgetter("who")
+        ):
+            text, name = self._called(who)
+            stops, end = list[Stop](), ALWAYS
+            for start, until, _, look, x, y in own:
+                tone = (
+                    look
+                    if isinstance(look, Fate) or (self._has_modes and isinstance(look, Mode))
+                    else "flow 2"
+                )
+                is_dubious = look is Fate.DONE and not self._is_done_enough
+                tone = "muted" if look is State.QUEUED or is_dubious else tone
+                marks = token((x, y), text, tone, self._size, self._size, f"{name}: {look}")
+                stops += [Stop(end, [])] if stops and end < start else []
+                stops.append(Stop(start, marks))
+                end = until
+            scene.travel(stops, end)
 
     def _called(self, who: int) -> tuple[str, str]:
         """What a traveller's token says, and its name in full."""
         history = self._history
-        if name := history.names.get(who):
-            return name[:2], name
         if who < 0:
             noun, number = "execution", history.execution(-who).number
         else:
             item = history.items[who : who + 1].first()
             noun, number = item.kind.noun, item.number
-        return str(number) if number < 100 else "", f"{noun.capitalize()} {number:,}"
+        name = history.names.get(who)
+        text = name or (str(number) if number < 1000 else "")
+        return text if self._size == _PERSON else "", name or f"{noun.capitalize()} {number:,}"
 
 
 def _column(stays: Sequence[Stays], name: str) -> Floats:

@@ -9,7 +9,7 @@ from workflowsedu.charts.picture import WIDTH, Width
 from workflowsedu.charts.scene import Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
 from workflowsedu.charts.views.flow.layout import Needs, Strip, Where
-from workflowsedu.charts.views.flow.modes import name_mode
+from workflowsedu.charts.views.flow.lights import name_mode
 from workflowsedu.model.flow import Flow, outline
 from workflowsedu.model.part import Check
 from workflowsedu.model.scenario import Scenario
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Drawable = Flow | Scenario | Export
 
-_MOST_FLOWS, _LANE, _TRIGGER_WIDTH = 20, 10, 84
+_MOST_FLOWS, _LANE, _TRIGGER_WIDTH = 20, 10, 92
 
 
 def panel_of(subject: Drawable, width: int, findings: Sequence[Finding] | None = None) -> Panel:
@@ -77,7 +77,7 @@ def _drawn(
         said += f"{quoted(name)} has {count(len([*strip.flow.walk()]), 'card')}. "
         if strip.has_heading:  # A helper's mode depends on how it is called.
             trigger = strip.shape_of("trigger")
-            scene.add(name_mode(scene, trigger.x, trigger, strip.flow.trigger.starts))
+            name_mode(scene, trigger.x, trigger, strip.flow.trigger.starts)
     scene.summary = said + scene.summary
     return scene, strips
 

@@ -33,9 +33,9 @@ def draw(history: History, stage: Stage) -> Panel:
 
 def _label_width(history: History, stage: Stage) -> int:
     """The room for the rows' labels: what numbers and names need, up to a quarter of the width."""
-    longest = max((text_width(flow.name, 11) for flow in history.scenario.flows), default=0)
+    longest = max((text_width(flow.name, 12) for flow in history.scenario.flows), default=0)
     last = len(history.own_executions)
-    numbers = max(text_width(f">> #{last}-{last} ", 11), 70)
+    numbers = max(text_width(f">> #{last}-{last} ", 12), 70)
     return int(np.clip(longest + numbers + 6, 108, max(stage.width / 4, 108)))
 
 

@@ -141,7 +141,7 @@ def _ending(plot: Plot, history: History, row: Row, y: float, *, is_pooled: bool
         plot.shade(Bar(0, plot.horizon, y - half, y + half, fate, alpha=0.13, since=ended))
         plot.add(Pin(ended, y, fate, fate, 13, tip, 11))
     elif row.height >= 9:
-        plot.add(Pin(ended, y, fate, fate, 9, tip, 10))
+        plot.add(Pin(ended, y, fate, "muted", 9, tip, 10))
     # A demotion has its own mark, and among rows that are not pooled the slowest is plain to see.
     if row.reason in ("", "demoted") or (row.reason == SLOWEST and not is_pooled):
         return

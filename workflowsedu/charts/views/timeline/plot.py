@@ -133,7 +133,7 @@ class Plot:
     def fits(self, text: str, start: float, end: float | None = None, spare: float = 0) -> bool:
         """Whether a note and `spare` pixels fit from one time to another, or to the edge."""
         room = self.x((self._end if end is None else end) - start)
-        return text_width(text, 11.5) + spare <= room
+        return text_width(text, 12.5) + spare <= room
 
     def clusters(self, times: Floats) -> Iterator[tuple[float, int]]:
         """The first time and the count, of each group of times that one icon would cover."""
@@ -184,6 +184,6 @@ class Plot:
             texts["ink"], symbols["ink"] = "demoted", SHAPES[DEMOTED]
         if self.has_bare_deadline:
             texts[Fate.FAILED], symbols[Fate.FAILED] = "deadline", _DASHED
-        widths = [text_width(text, 11) + 28 for text in texts.values()]
+        widths = [text_width(text, 12) + 28 for text in texts.values()]
         columns = len(widths) if sum(widths) <= self.width else int(self.width // max(widths))
         return {"tones": list(texts), "legend": texts, "symbols": symbols, "columns": columns or 1}
