@@ -14,6 +14,8 @@ from tempfile import TemporaryDirectory
 import click
 from packaging.utils import parse_wheel_filename
 
+import workflowsedu as wf
+from workflowsedu.files import NOTEBOOKS
 from workflowsedu.jupyter.course import copy_course
 from workflowsedu.jupyter.extension import write_extension
 
@@ -51,7 +53,9 @@ def main(site: Path) -> None:
         compile_wheels(pyodide)
         rename_modules(pyodide)
         configure(source, packages=lock_wheels(pyodide))
-        shutil.copytree(assemble(source), site, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        built = assemble(source)
+        add_pages(built)
+        shutil.copytree(built, site, copy_function=shutil.copyfile, dirs_exist_ok=True)
     click.echo(f"The site is in {site}. Copy that folder to any web server.")
 
 
@@ -157,7 +161,8 @@ def configure(source: Path, packages: list[str]) -> None:
 def assemble(source: Path) -> Path:
     """Add the notebooks and Binder's opening layout, run JupyterLite, and return its output."""
     click.echo("Assembling the site")
-    copy_course(source / "files" / "notebooks")
+    for lesson in copy_course(source / "files" / "notebooks"):
+        drop_cells_that_need_pandas(lesson)
     (source / "workspaces").mkdir()
     shutil.copyfile(HERE / "workspace.json", source / "workspaces/default.jupyterlab-workspace")
     # The widgets' browser halves come from the pinned wheels, not from what is installed here.
@@ -175,6 +180,26 @@ def assemble(source: Path) -> Path:
     (source / "site" / notices.name).write_bytes(notices.read_bytes())
     (source / PYODIDE).rename(source / "site" / PYODIDE)
     return source / "site"
+
+
+def drop_cells_that_need_pandas(lesson: Path) -> None:
+    """There is no pandas for Pyodide on the package index."""
+    notebook = json.loads(lesson.read_bytes())
+    cells = notebook["cells"]
+    kept = [cell for cell in cells if "needs-pandas" not in cell["metadata"].get("tags", ())]
+    write_json(lesson, notebook | {"cells": kept})
+
+
+def add_pages(site: Path) -> None:
+    """Add the lessons as pages, and send there any browser that cannot run the notebooks."""
+    click.echo("Exporting the lessons as pages")
+    folder = wf.export(NOTEBOOKS, site / "pages").parent
+    pages = json.dumps(sorted(page.stem for page in folder.glob("[0-9]*.html")))
+    script = (HERE / "preflight.js").read_text(encoding="utf-8")
+    for entrance, root in ((site / "index.html", ""), (site / "lab" / "index.html", "../")):
+        first = f'<head><script>{{\nconst ROOT = "{root}", PAGES = {pages};\n{script}}}</script>'
+        html = entrance.read_text(encoding="utf-8")
+        entrance.write_text(html.replace("<head>", first, 1), encoding="utf-8")
 
 
 def write_json(path: Path, content: object) -> None:

@@ -1,6 +1,7 @@
 """Each notebook runs in a fresh kernel, and is saved as a learner should find it."""
 
 import re
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -75,3 +76,16 @@ def test_its_links_to_other_lessons_lead_somewhere(path):
     prose = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
     assert [target for target in targets if not (NOTEBOOKS / target).exists()] == []
+
+
+def test_next_leads_through_every_notebook_in_the_order_of_their_numbers():
+    for path, following in pairwise(sorted(NOTEBOOKS.glob("*.ipynb"))):
+        assert re.findall(r"Next: \[.*?\]\((.*?)\)", path.read_text("utf-8")) == [following.name]
+
+
+def test_the_python_tour_runs_with_the_edit_that_it_invites(tmp_path):
+    notebook = nbformat.read(NOTEBOOKS / "14-python.ipynb", 4)
+    first = code_cells(notebook)[0]
+    first.source = first.source.replace("concurrency=8", "concurrency=5")
+    *cells, _ = code_cells(NotebookClient(notebook, store_widget_state=False).execute(cwd=tmp_path))
+    assert "nothing to fix" in str([cell.outputs for cell in cells])

@@ -218,9 +218,9 @@ def run(as_json: bool, **subject: Any) -> None:
 )
 @click.option("--no-controls", is_flag=True, help="Put only one run in a page.")
 @click.option("--view", "views", multiple=True, metavar="NAME", help="Show this view.")
-@click.option("--at", type=float, metavar="SECONDS", help="The time to show in a picture.")
-@click.option("--dark", is_flag=True, help="Draw an image in the dark theme.")
-@click.option("--width", type=int, metavar="PIXELS", help="The width of an image.")
+@click.option("--at", type=float, metavar="SECONDS", help="The time to show, or to open a page at.")
+@click.option("--dark", is_flag=True, help="Use the dark theme.")
+@click.option("--width", type=int, metavar="PIXELS", help="The width of an image or a page.")
 @click.option("--title", default="", help="The heading.")
 def export(
     target: str,
@@ -242,7 +242,12 @@ def export(
     kept = {name: values.split(",") if values else None for name, _, values in pairs}
     subject = {name: options.pop(name) for name in ("settings", "seed", "flow", "burst", "users")}
     found = _find_lessons(target, subject) or _find_lab(target, **subject)
-    path = publishing.export(found, output, controls={} if no_controls else kept or None, **options)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        path = publishing.export(
+            found, output, controls={} if no_controls else kept or None, **options
+        )
+    for each in caught:
+        click.echo(printable(f"Note: {each.message}"), err=True)
     click.echo(printable(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB)."))
 
 
@@ -280,6 +285,7 @@ def check(
     from concurrent.futures import ProcessPoolExecutor
 
     from workflowsedu.files import check_writable, write_whole
+    from workflowsedu.model.file_names import check_is_ours
     from workflowsedu.okta.logs.reading import read_log
     from workflowsedu.review import checking
 
@@ -289,15 +295,18 @@ def check(
 
         suffix = suffix_of(output, tenant.SUFFIXES)
         check_writable(output)
+        check_is_ours(Path(output))
     found, log = checking.files_in(files), read_log(logs) if logs else None
     with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) if found[3:] else nullcontext() as pool:
         results = checking.check(found, checking.StatedLoad(**load, log=log), pool)
+    errors = [str(each) for each in results if isinstance(each, checking.UnreadableFile)]
+    if output and errors and Path(output).exists():
+        raise _Refusal("\n".join([*errors, f"The report in {output} was left as it was."]))
     if output:
         write_whole(output, tenant.report(results, suffix))
     if as_json:
         click.echo(json.dumps([result.as_data() for result in results], indent=2))
     elif output:
-        errors = (str(each) for each in results if isinstance(each, checking.UnreadableFile))
         click.echo("\n".join([*errors, totals(results), printable(f"Wrote {output}.")]))
     else:
         click.echo("\n\n".join(map(str, results)))

@@ -20,7 +20,7 @@ import nbformat
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SESSION = "window.jupyterapp?.shell.currentWidget?.sessionContext"
-SHOWN = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+SHOWN = '.jp-NotebookPanel:not(.lm-mod-hidden, [style*="content-visibility: hidden"])'
 PICTURE = ".wfe-player[data-fates] svg.marks"
 # Whether every lab's cell shows its lab.
 DRAWN = """() => [...jupyterapp.shell.currentWidget.node.querySelectorAll('.wfe-lab-cell')]
@@ -157,8 +157,14 @@ class Visit:
         lab = self.lab(index)
         lab.get_by_role("button", name="Free play").click()
         lab.locator(".wfe-current", has_text="Free play").wait_for()
-        lab.locator(".wfe-player:not(.wfe-held) .wfe-headline").first.wait_for()
+        lab.locator(".wfe-player:not(.wfe-held) .wfe-headline").first.wait_for(state="attached")
+        skip_ahead(lab)
         return lab
+
+
+def skip_ahead(within):
+    """Skip the animation, unless it has given its answer already."""
+    within.locator(".wfe-skip-ahead").evaluate("button => button.click()")
 
 
 def fates(within):

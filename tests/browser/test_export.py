@@ -28,12 +28,13 @@ def exported(tmp_path_factory):
 
 def assert_works(frame):
     chart = frame.locator(".wfe-chart")
+    chart.evaluate("chart => chart.scrollIntoView()")
     expect(chart).to_contain_text("6 never started")
     frame.get_by_label("Batch size").press("ArrowRight")
     expect(chart).to_contain_text("16 never started")
     assert fates(frame) == [batches.lab.run(batch_size=20).fates()]
-    frame.get_by_role("button", name="Play").click()
-    expect(chart).to_contain_text("1 done")
+    frame.get_by_role("slider", name="Time").press("Home")
+    expect(chart).not_to_contain_text("never started")
 
 
 def assert_works_twice(page):
@@ -56,7 +57,7 @@ def test_it_works_from_a_file_and_asks_for_nothing(visit, exported):
     page.on("console", lambda message: noise.append(message.text))
     page.goto(exported.as_uri())
     assert_works(page)
-    page.get_by_label("Ignore Errors").select_option(label="on")
+    page.get_by_label("Ignore Errors").check()
     expect(page.get_by_role("status")).to_contain_text("Tick For Each as well.")
     assert noise == [exported.as_uri()]
 
@@ -134,6 +135,7 @@ def test_a_labs_button_downloads_a_page_that_works(visit, jupyter, tmp_path):
 
 def test_the_recipes_frame_holds_each_step_of_its_lab_in_a_700_pixel_column(visit, tmp_path):
     wf.export(batches.lab, tmp_path / "batches.html")
+    visit.page.emulate_media(reduced_motion="reduce")
     put(tmp_path, {"index.html": f'<div style="width: 700px">{PLAIN}</div>'})
     visit.page.goto((tmp_path / "index.html").as_uri())
     frame, heights = visit.page.frame_locator("iframe"), []

@@ -21,15 +21,15 @@ def test_a_learner_takes_the_steps_solves_the_challenge_and_comes_back(visit, ju
     chart, marking = lab.locator(".wfe-chart"), lab.locator(".wfe-work .widget-html")
     expect(chart).not_to_contain_text("never started")
     lab.get_by_role("button", name="9", exact=True).click()
-    expect(marking).to_contain_text("Not quite. The answer is “3”.")
-    expect(chart).to_contain_text("6 never started")
+    expect(marking.get_by_text("Not quite. The answer is “3”.")).to_be_visible()
+    assert "6 never started" in chart.text_content()  # The animation gave the answer first.
     assert lab.bounding_box()["height"] <= PANE
 
     lab.get_by_role("button", name="Next →").click()
     slider = lab.get_by_role("slider", name="Event that fails")
     slider.press("ArrowLeft")
     expect(marking).to_contain_text("Now: 8 still active Last try: 7 still active")
-    play = lab.get_by_role("button", name="Play", exact=True)
+    play = lab.locator(".wfe-play")
     before = play.bounding_box()
     slider.press("ArrowLeft")
     expect(marking).to_contain_text("The earlier the error")
@@ -83,7 +83,7 @@ def test_playback_moves_the_picture_without_the_kernel(visit, jupyter):
     visit.sent.clear()
 
     lab.get_by_role("button", name="Play", exact=True).click()
-    expect(chart).to_contain_text("0 never started")
+    expect(chart).not_to_contain_text("never started")
     expect(chart).to_contain_text("6 never started")
     expect(lab.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert visit.sent == []
@@ -166,7 +166,7 @@ WATCH_TOKEN = """async () => {
     const places = new Set(), end = performance.now() + 2000;
     while (performance.now() < end) {
         await new Promise(requestAnimationFrame);
-        const label = [...document.querySelectorAll("svg text")].find(t => t.textContent == "1");
+        const label = [...document.querySelectorAll("svg text")].find(t => t.textContent == "Ana");
         if (label) places.add(label.getAttribute("transform"));
     }
     return places.size;

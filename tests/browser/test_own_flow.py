@@ -16,9 +16,12 @@ def test_an_admin_uploads_a_flow_fixes_it_and_edits_it_on_the_canvas(visit, jupy
     expect(lab.locator(".wfe-headline")).to_contain_text("All 100 events were done")
 
     lab.get_by_role("button", name="Open in the playground").click()
-    canvas, outline = playground.locator(".wfe-picker"), playground.get_by_role("listbox")
+    canvas, parts = (
+        playground.locator(".wfe-picker"),
+        playground.get_by_label("Selected", exact=True),
+    )
     canvas.get_by_text("Clear User Sessions").click()
-    expect(outline.get_by_role("option", selected=True)).to_contain_text("Clear User Sessions")
+    expect(parts.locator("option:checked")).to_contain_text("Clear User Sessions")
     playground.get_by_role("button", name="Remove", exact=True).dblclick()
     expect(canvas).not_to_contain_text("Clear User Sessions")
     playground.get_by_role("button", name="Undo").click()

@@ -57,7 +57,7 @@ def lit_rows(history):
 def test_pointing_at_a_person_lights_their_row_or_says_that_there_is_none(visit, exported):
     page = visit.page
     page.goto(exported)
-    history, people = panel(page, "what Okta shows"), page.get_by_role("group", name="People")
+    history, people = panel(page, "Execution History"), page.get_by_role("group", name="People")
     people.get_by_text("Dev", exact=True).hover(force=True)
     expect(history).to_contain_text("Dev: row #4")
     assert lit_rows(history) == ["#4"]
@@ -71,9 +71,9 @@ def test_pointing_at_a_person_lights_their_row_or_says_that_there_is_none(visit,
 def test_the_arrow_keys_go_through_the_people(visit, exported):
     page = visit.page
     page.goto(exported)
-    history, people = panel(page, "what Okta shows"), page.get_by_role("group", name="People")
+    history, people = panel(page, "Execution History"), page.get_by_role("group", name="People")
     expect(people).to_be_visible()
-    page.get_by_label("Speed").press("Tab")
+    page.get_by_role("button", name="Play").press("Shift+Tab")
     expect(people).to_be_focused()
     for row, name in enumerate(["Ana", "Ben", "Cy", "Dev"], 1):
         expect(history).to_contain_text(f"{name}: row #{row}")

@@ -20,16 +20,17 @@ def press(lab, name):
 
 
 def test_an_admin_repairs_a_flow_by_keyboard_and_compares(lab):
-    chart, outline = lab.locator(".wfe-player .wfe-chart"), lab.get_by_role("listbox")
-    selected = outline.get_by_role("option", selected=True)
+    chart, parts = lab.locator(".wfe-player .wfe-chart"), lab.get_by_label("Selected", exact=True)
+    selected = parts.locator("option:checked")
+    assert lab.bounding_box()["height"] <= 650
     lab.locator(".noUi-handle").first.press("ArrowRight")
     expect(chart).to_contain_text("11 done")
 
-    outline.press("ArrowUp")
-    lab.get_by_label("Trigger").focus()
-    lab.get_by_label("Trigger").select_option(label="API Endpoint")
+    parts.press("ArrowUp")
+    lab.get_by_label("Trigger", exact=True).focus()
+    lab.get_by_label("Trigger", exact=True).select_option(label="API Endpoint")
     expect(chart).to_contain_text("10 skipped")
-    expect(lab.get_by_label("Trigger")).to_be_focused()
+    expect(lab.get_by_label("Trigger", exact=True)).to_be_focused()
 
     press(lab, "Pin to compare")
     lab.get_by_label("What to add").select_option(label="For Each")
@@ -40,7 +41,7 @@ def test_an_admin_repairs_a_flow_by_keyboard_and_compares(lab):
     expect(lab.locator(".wfe-note")).to_contain_text("Give a whole number")
     lab.get_by_label("Concurrency", exact=True).fill("5")
     lab.get_by_label("Concurrency", exact=True).press("Enter")
-    expect(selected).to_contain_text("concurrency 5")
+    expect(lab.locator(".wfe-picker")).to_contain_text("5 at a time")
     expect(chart).to_contain_text("11 done")
     expect(chart).to_contain_text("10 skipped")
 
@@ -77,6 +78,8 @@ def test_a_design_is_downloaded_and_loaded_again(visit, lab, tmp_path):
 
 def test_the_chart_of_concurrencies_is_downloaded(visit, lab):
     lab.get_by_label("Start from").select_option(label="Recipe: a For Each under a limit")
+    expect(lab.locator(".wfe-player")).to_contain_text("App takes 5 calls at a time")
+    assert lab.bounding_box()["height"] <= 650
     lab.get_by_role("button", name="Which concurrency?").press("Enter")
     with visit.page.expect_download() as download:
         press(lab, "Picture (SVG)")

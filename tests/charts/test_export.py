@@ -1,6 +1,4 @@
 import io
-import json
-import re
 import subprocess
 import sys
 import zipfile
@@ -12,7 +10,9 @@ from PIL import Image, ImageChops
 
 import workflowsedu as wf
 from tests.charts.awkward import CARD, FLOW, awkward_run
+from tests.pages import Page
 from workflowsedu.charts.files import images
+from workflowsedu.charts.sources import DISCLAIMER
 from workflowsedu.labs.lessons import batches, tour
 
 
@@ -21,10 +21,7 @@ def svg_texts(path):
 
 
 def controls(path):
-    data = json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
-    return {
-        control["label"]: control["options"] for control in data["labs"][0]["steps"][-1]["controls"]
-    }
+    return Page(path).controls
 
 
 def test_a_still_shows_the_chosen_time_and_says_what_it_is(tmp_path):
@@ -40,7 +37,7 @@ def test_a_png_is_sharp_and_can_be_dark(tmp_path):
 
 
 def test_a_gif_opens_on_the_telling_frame_and_plays_up_to_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "_FRAMES", [6])
+    monkeypatch.setattr(images, "_FRAMES", 6)
     gif = Image.open(wf.export(batches.lab, tmp_path / "a.gif", views=["fates"]))
     first, second, *_, last = ((gif.seek(n), gif.convert("RGB"))[1] for n in range(gif.n_frames))
     assert ImageChops.difference(first, second).getbbox()
@@ -51,7 +48,7 @@ def test_a_runbook_block_has_its_picture_beside_it(tmp_path):
     text = wf.export(tour.lab, tmp_path / "my block.md").read_text("utf-8")
     assert "](my%20block.picture.png)" in text
     assert Image.open(tmp_path / "my block.picture.png").width
-    assert "| failed | 5 |" in text
+    assert "| failed | 7 |" in text
     assert "| People who join | 12 |" in text
     assert "[documented](https://developer.okta.com/docs/concepts/event-hooks/)" in text
 
@@ -88,11 +85,13 @@ def test_the_command_in_another_process_writes_the_same_bytes(tmp_path, suffix):
     assert ours.read_bytes() == theirs.read_bytes()
 
 
-def test_a_page_keeps_three_controls_within_two_megabytes(tmp_path):
+def test_a_page_keeps_every_control_and_thins_only_sliders(tmp_path):
     page = wf.export(batches.lab, tmp_path / "a.html")
-    assert list(controls(page)) == ["Batch size", "Event that fails", "Slack's rate limit"]
-    assert {"1", "3", "4", "10", "250"} <= set(controls(page)["Batch size"])
-    assert page.stat().st_size < 2_000_000
+    kept = controls(page)
+    for control in batches.lab.controls:
+        assert isinstance(control, wf.Slider) or len(kept[control.label]) == len(control.values)
+        assert len(kept[control.label]) > 1
+    assert page.stat().st_size < 4_000_000
     assert wf.export(batches.lab.run(), page).stat().st_size < 1_200_000
 
 
@@ -115,8 +114,17 @@ def test_chosen_values_always_include_the_current_one(tmp_path):
         ),
         (
             "a.html",
-            {"controls": {"batch_size": range(1, 31), "failing_event": range(1, 21), "wait": None}},
-            "needs 1,200 runs.*Keep fewer controls",
+            {
+                "controls": {
+                    "batch_size": range(1, 31),
+                    "failing_event": range(1, 21),
+                    "wait": None,
+                    "trigger": None,
+                    "for_each": None,
+                    "call_async": None,
+                }
+            },
+            "needs [0-9,]+ runs.*Keep fewer controls",
         ),
         ("a.png", {"controls": ["wait"]}, "Only the .html export of a lab has controls"),
         ("a.md", {"at": -1}, "at=-1 is not allowed"),
@@ -130,11 +138,11 @@ def test_a_refused_export_leaves_the_old_file_whole(tmp_path, name, options, mes
 
 
 def test_a_runbook_block_is_not_replaced_if_its_picture_cannot_be(tmp_path):
-    (tmp_path / "a.md").write_text("old")
+    (tmp_path / "a.md").write_text(DISCLAIMER)
     (tmp_path / "a.picture.png").mkdir()
     with pytest.raises(IsADirectoryError):
         wf.export(batches.lab, tmp_path / "a.md")
-    assert (tmp_path / "a.md").read_text() == "old"
+    assert (tmp_path / "a.md").read_text() == DISCLAIMER
 
 
 def test_a_labs_buttons_export_its_current_settings():

@@ -57,7 +57,7 @@ def test_the_low_latency_mark_goes_at_a_demotion():
 
 
 def test_other_tenants_have_no_row_and_no_number():
-    assert [row[0] for row in rows_of(queues.lab.run())] == [f"#{n}" for n in range(1, 6)]
+    assert [row[0] for row in rows_of(queues.lab.run(requests=5))] == [f"#{n}" for n in range(1, 6)]
 
 
 def test_a_long_history_keeps_its_errors_and_exact_totals():

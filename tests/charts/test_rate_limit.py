@@ -139,7 +139,7 @@ def test_a_call_holds_its_place_for_as_long_as_the_limit_says(limit, in_use):
 def test_a_window_resets_where_its_calls_end():
     plot = Plot(rate_limits.refusals.run(retries=3).chart(VIEW))
     resets = plot.marks("rule", strokeDash=[4, 2])
-    assert [plot.seconds(rule.x) for rule in resets] == approx([60, 122], abs=0.5)
+    assert [plot.seconds(rule.x) for rule in resets] == approx([120, 136 + 120], abs=0.5)
     assert plot.texts.count("reset") == 1
 
 

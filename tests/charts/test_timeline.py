@@ -111,7 +111,7 @@ def test_an_outage_and_a_cancel_stand_at_their_times():
 
 
 def test_other_tenants_take_no_numbers():
-    assert next(iter(Seen(queues.lab.run().chart("timeline")).rows)) == "#1 Unlock"
+    assert next(iter(Seen(queues.lab.run().chart("timeline")).rows)) == "#1 Ana"
 
 
 def test_helpers_stand_under_their_callers():

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import SESSION, fates, serve_folder
+from workflowsedu.files import NOTEBOOKS
 from workflowsedu.labs.lessons import tour
 
 ROOT = Path(__file__).parents[2]
@@ -40,9 +41,37 @@ def test_it_opens_on_the_first_lesson_whose_fates_equal_cpythons(site, visit):
     assert fates(lab) == [run.fates() for run in tour.lab.runs({}).values()]
 
     lab.locator(".noUi-handle").press("ArrowRight")
-    expect(lab.locator(".wfe-chart")).to_contain_text("8 done")
+    expect(lab.locator(".wfe-chart")).to_contain_text("8 failed")
     assert fates(lab) == [run.fates() for run in tour.lab.runs({"joiners": 13}).values()]
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+
+@pytest.mark.parametrize("notebook", sorted(each.name for each in NOTEBOOKS.glob("*.ipynb")))
+def test_every_cell_that_it_shows_runs_there(site, visit, notebook):
+    page = visit.page
+    page.set_default_timeout(300_000)
+    page.goto(f"{site}lab/index.html?path=notebooks/{notebook}")
+    page.wait_for_function(f"{SESSION}?.name == '{notebook}'")
+    visit.wait_until_open()
+    visit.command("notebook:run-all-cells")
+    cells = page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    assert [each for cell in code for each in cell["outputs"] if "ename" in each] == []
+    assert all(cell["execution_count"] for cell in code)
+
+
+def test_without_webassembly_it_says_so_and_links_to_the_lessons_page(site, visit):
+    page = visit.page
+    page.add_init_script("delete globalThis.WebAssembly")
+    page.goto(f"{site}lab/index.html?path=notebooks/04-batches.ipynb", wait_until="commit")
+    expect(page.get_by_text("WebAssembly is turned off")).to_be_visible()
+    page.get_by_role("link", name="Open this lesson as a page").click()
+    expect(page.locator(".wfe-chart").first).to_contain_text("Suspend account")
+
+
+def test_in_a_frame_without_storage_it_says_so(site, visit):
+    visit.page.set_content(f'<iframe sandbox="allow-scripts" src="{site}"></iframe>')
+    expect(visit.page.frame_locator("iframe").get_by_text("browser's storage")).to_be_visible()
 
 
 def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path):

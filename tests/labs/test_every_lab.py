@@ -70,7 +70,7 @@ def test_the_widget_opens_on_a_picture(lab):
     assert len(cells) == len(lab.sides) * len(lab.views) + (2 if len(lab.sides) == 2 else 0)
     shown = content["sides"][-1]
     assert shown["fates"] == lab.run().items.fate.value_counts().to_dict()
-    assert content["clock"]["times"][-1] >= lab.run().executions.ended.max()
+    assert content["clock"]["times"][-1] >= lab.run().history.own_duration
 
 
 @each_lab

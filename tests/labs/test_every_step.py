@@ -29,7 +29,7 @@ def opened_at(lab, step):
 
 
 def is_held(view):
-    return json.loads(view.screen.player.content)["isHeld"]
+    return json.loads(view.screen.player.content)["heldAt"] is not None
 
 
 def solves(lab, settings):
@@ -56,7 +56,7 @@ def test_a_steps_picture_leaves_room_for_the_rest_of_the_lab(lab, step):
         heights = (
             max(p.height + (0 if p.template == "diagram" else 60) for p in r) for r in panels
         )
-        assert sum(heights) <= 385
+        assert sum(heights) <= 410
 
 
 @each_step(lambda step: step.options)

@@ -1,6 +1,7 @@
 """Lesson 13: each incident has one cause and one cure, keeps its truth back, and is scored."""
 
 import json
+import re
 
 import pytest
 
@@ -50,9 +51,9 @@ def test_only_the_first_answer_counts_and_the_truth_comes_last():
             if n == 0:
                 answer(view, next(each for each in view.step.options if each != right_option(view)))
             answer(view, right_option(view))
-            assert json.loads(view.screen.player.content)["isHeld"]
+            assert json.loads(view.screen.player.content)["heldAt"]
             view.tabs.next.click()
-        assert not json.loads(view.screen.player.content)["isHeld"]
+        assert not json.loads(view.screen.player.content)["heldAt"]
     assert "14 of 16 right" in incidents.score.value
     assert incidents.score.value.count("<a ") == len(incidents.cases[0].lessons)
     name, summary = incidents.download.make()
@@ -67,3 +68,36 @@ def test_only_the_incident_with_other_tenants_is_short_of_workers():
         run = lab.run()
         has_crowd = any(isinstance(each, wf.OtherTenants) for each in run.scenario.traffic)
         assert (run.scenario.platform.standard_workers == 10) == has_crowd, case.ticket
+
+
+def test_what_happened_is_locked_until_both_questions_are_answered():
+    view = Incidents(seed=4).view(0)
+    for _ in range(2):
+        assert view.tabs.tabs[-1].disabled
+        answer(view, right_option(view))
+        view.tabs.next.click()
+    assert view.step.title == "What happened"
+
+
+def test_a_sitting_outlives_its_kernel_until_a_new_one_is_started(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "00-start-here.ipynb").touch()
+    first = Incidents()
+    answer(first.view(0), right_option(first.view(0)))
+    later = Incidents()
+    assert [case.ticket for case in later.cases] == [case.ticket for case in first.cases]
+    assert "1 of 16 right" in later.score.value
+    later.again.click()
+    assert "0 of 16 right" in Incidents().score.value
+
+
+def test_neither_its_rank_nor_the_tickets_words_give_an_answer_away():
+    def words(text):
+        return {word[:5] for word in re.findall("[a-z]{5,}", text.lower())}
+
+    ranks = set()
+    for case, _ in (each for seed in range(8) for each in sitting(seed)):
+        assert not words(case.ticket) & words(case.causes[0].text), case.topic
+        if all(change.startswith("Set concurrency") for change in case.changes):
+            ranks.add(sorted(case.changes, key=lambda c: int(c.split()[-1])).index(case.cure))
+    assert len(ranks) > 1

@@ -27,9 +27,9 @@ def test_four_triggers_begin_in_low_latency_mode():
     [
         ({"computing": 15}, "resources"),
         ({"rate_limit": True}, "rate limit"),
-        ({"pause": "Wait For"}, "wait"),
-        ({"pause": "Wait Until"}, "wait"),
-        ({"pause": "Pause"}, "wait"),
+        ({"wait": True, "pause": "Wait For"}, "wait"),
+        ({"wait": True, "pause": "Wait Until"}, "wait"),
+        ({"wait": True, "pause": "Pause"}, "wait"),
         ({"provisioning": 70}, "timeout"),
         ({"stream": True}, "stream"),
         ({"close": True}, "close"),
@@ -46,7 +46,7 @@ def test_a_flow_inside_the_limits_is_not_demoted():
 
 
 def test_streamed_and_async_helpers_run_in_standard_mode():
-    assert modes(lab.run(stream=True), "One group") == [STANDARD] * 3
+    assert modes(lab.run(stream=True), "One group") == [STANDARD] * 2
     assert modes(lab.run(call_async=True), "Welcome") == [STANDARD]
 
 

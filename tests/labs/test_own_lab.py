@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import workflowsedu as wf
+from tests.pages import Page
 
 
 def leavers(size, mode="each", fails=True):
@@ -39,9 +40,9 @@ def test_a_lab_is_written_shown_and_exported(tmp_path):
     assert "application/vnd.jupyter.widget-view+json" in lab._repr_mimebundle_()
     lab.widget.options("1", "4").buttons["1"].click()
     assert "Right. In turn." in lab.widget.feedback.value
-    page = wf.export(lab, tmp_path / "mine.html").read_text(encoding="utf-8")
-    assert "My leavers" in page
-    assert "One account is bad" in page
+    page = Page(wf.export(lab, tmp_path / "mine.html"))
+    assert "My leavers" in page.body
+    assert page.controls["One account is bad"] == ["off", "on"]
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,16 @@ from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import workflowsedu as wf
+from tests.pages import Page
+from workflowsedu.charts.files.page import Store
+from workflowsedu.charts.sources import DISCLAIMER
 from workflowsedu.cli import main
+from workflowsedu.files import NOTEBOOKS
 from workflowsedu.labs.catalog import labs
 from workflowsedu.labs.lessons import batches, rate_limits
 from workflowsedu.labs.pages.lab_data import LabData
+from workflowsedu.labs.pages.notebooks import Markdown
+from workflowsedu.labs.pages.site import lessons_in
 
 OWN_LAB = """
 import workflowsedu as wf
@@ -34,12 +40,8 @@ TASKS = {
 }
 
 
-def data_of(page):
-    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text("utf-8"))[1])
-
-
 def body_of(page):
-    return re.search("<main>(.*)</main>", page.read_text("utf-8"), re.DOTALL)[1]
+    return Page(page).body
 
 
 def notebook(path, *cells, **metadata):
@@ -49,18 +51,38 @@ def notebook(path, *cells, **metadata):
 
 @pytest.mark.parametrize(("lab", "step"), TASKS.values(), ids=TASKS)
 def test_a_task_keeps_its_start_and_its_answer_in_the_smallest_page(lab, step):
-    data = LabData(lab, pictures=None)
-    grid, start = data.grid(step, most=1), lab.settings(step.settings)
+    data = LabData(lab, Store(), widths=())
+    grid, start = data.grid(step, room=0), lab.settings(step.settings)
     answer = lab.settings({**step.settings, **step.answer})
     assert all(start[name] in values and answer[name] in values for name, values in grid.items())
-    assert data.marks(step, start | {name: answer[name] for name in grid})[0]
-    assert not data.marks(step, start)[0]
+    assert data.marked(step, start | {name: answer[name] for name in grid}).is_done
+    assert not data.marked(step, start).is_done
+    for control in map(lab.control, step.controls):
+        assert isinstance(control, wf.Slider) or grid[control.name] == [*control.values]
+
+
+@pytest.mark.parametrize("lab", labs().values(), ids=labs())
+def test_free_play_on_a_page_has_every_card_and_choice_and_asks_for_no_missing_button(lab):
+    grid = LabData(lab, Store(), widths=()).grid(lab.all_steps[-1])
+    for control in lab.controls:
+        assert len(grid[control.name]) > 1
+        assert isinstance(control, wf.Slider) or grid[control.name] == [*control.values]
+    assert not any(re.search(f"(?i)press .?{lab.button or 'Run'}", s.text) for s in lab.all_steps)
+
+
+@pytest.mark.parametrize("lesson", lessons_in(NOTEBOOKS), ids=lambda lesson: lesson.path.stem)
+def test_a_pages_prose_asks_for_nothing_that_only_a_notebook_has(lesson):
+    text = " ".join(cell.text for cell in lesson.cells.values() if isinstance(cell, Markdown))
+    only_there = (
+        "Shift.Enter|Run All|[Pp]ress .{0,2}Run|Try every value|Put this in a doc|[*]Show[*]"
+    )
+    assert re.findall(only_there, text) == []
 
 
 def test_a_thinned_slider_keeps_both_sides_of_the_limit_and_says_what_it_lost(tmp_path):
     (tmp_path / "mine.py").write_text(f'"""# Ours\n\nRead *this* first."""\n{OWN_LAB}')
     page = wf.export(tmp_path / "mine.py", tmp_path / "mine.html")
-    [step] = data_of(page)["labs"][0]["steps"]
+    [step] = Page(page).labs[0]["steps"]
     values = step["controls"][0]["options"]
     assert {"1", "5", "37", "38", "200"} <= set(values)
     assert step["leftOut"] == f"This page keeps {len(values)} of the 200 values of People."
@@ -124,10 +146,10 @@ def test_a_folder_gives_linked_pages_an_index_and_a_handout(tmp_path):
 )
 def test_a_broken_notebook_gets_a_sentence_and_leaves_the_old_page(tmp_path, content, message):
     (tmp_path / "a.ipynb").write_text(content)
-    (tmp_path / "a.html").write_text("old")
+    (tmp_path / "a.html").write_text(DISCLAIMER)
     with pytest.raises(wf.ScenarioError, match=message):
         wf.export(tmp_path / "a.ipynb", tmp_path / "a.html")
-    assert (tmp_path / "a.html").read_text() == "old"
+    assert (tmp_path / "a.html").read_text() == DISCLAIMER
 
 
 def test_a_sweeps_picture_names_what_it_held_fixed(tmp_path):
@@ -135,3 +157,52 @@ def test_a_sweeps_picture_names_what_it_held_fixed(tmp_path):
     said = wf.export(swept, tmp_path / "a.svg").read_text("utf-8")
     assert "Held fixed: Event that fails: 2" in said
     assert "Batch size:" not in said
+
+
+def test_a_file_that_we_did_not_write_is_never_replaced(tmp_path):
+    notebook(tmp_path / "one.ipynb", new_markdown_cell("# One"))
+    (wiki := tmp_path / "wiki-v1.2").mkdir()
+    (wiki / "index.html").write_text("Ours")
+    with pytest.raises(wf.ScenarioError, match=r"index\.html is there already"):
+        wf.export(tmp_path, wiki)
+    assert [(file.name, file.read_text()) for file in wiki.iterdir()] == [("index.html", "Ours")]
+    (wiki / "index.html").unlink()
+    assert wf.export(tmp_path, wiki) == wf.export(tmp_path, wiki) == wiki / "index.html"
+
+
+DATACLASS = """from __future__ import annotations
+from dataclasses import dataclass
+
+@dataclass
+class Team:
+    size: int
+"""
+
+
+def test_a_teachers_notebook_runs_as_in_jupyter_and_says_what_is_left_out(tmp_path):
+    cells = [
+        OWN_LAB + "small = lab.but(people=3)",
+        DATACLASS,
+        "wf.Lab?",
+        "%%time\nimport asyncio",
+        "import asyncio\nawait asyncio.sleep(0)",
+        "run = small.run()\ndisplay(run.play('fates'))\nNone",
+        "run.chart('fates')",
+        "from IPython.display import Image\nImage(b'\\x89PNG\\r\\n\\x1a\\n')",
+        "import ipywidgets\nipywidgets.Button()",
+        "from workflowsedu.labs.lessons import tour\ndisplay(tour.challenge)\ntour.lab;",
+    ]
+    source = notebook(tmp_path / "mine.ipynb", *map(new_code_cell, cells))
+    result = CliRunner().invoke(main, ["export", str(source), "-o", str(tmp_path / "a.html")])
+    assert result.exit_code == 0, result.output
+    assert re.search("Note: .*leaves out .*cell 9", result.output)
+    page = Page(tmp_path / "a.html")
+    assert [lab["name"] for lab in page.labs] == ["run", "tour-challenge"]
+    assert page.body.count("<img") == 2
+
+
+def test_a_page_opens_at_the_moment_theme_and_width_that_were_asked_for(tmp_path):
+    path = wf.export(batches.lab.run(), tmp_path / "a.html", at=0.5, dark=True, width=500)
+    assert Page(path).line(-1)["at"] == 0.5
+    assert 'data-jp-theme-light="false"' in re.search("<body.*?>", path.read_text("utf-8"))[0]
+    assert '"width":500' in Page(path).text

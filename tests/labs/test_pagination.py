@@ -14,9 +14,9 @@ def test_the_caps_in_the_prose():
 @pytest.mark.parametrize(
     ("settings", "totals"),
     [
-        ({}, [1, 30, 30, 30]),
-        ({"concurrency": 5}, [1, 30, 6, 6]),
-        ({"twice": True}, [1, 30, 30, 60]),
+        ({}, [0, 1, 15, 15, 30]),
+        ({"fetch": pagination.FOR_EACH}, [0, 1, 30, 30, 30]),
+        ({"fetch": pagination.FOR_EACH, "twice": True}, [0, 1, 30, 60, 30]),
     ],
 )
 def test_what_each_store_counts_of_thirty_records(settings, totals):
@@ -42,8 +42,8 @@ def test_bigger_pages_reach_further():
 @pytest.mark.parametrize(
     ("settings", "met"),
     [
-        ({"store": pagination.RUN_ROW, "concurrency": 1}, [True, False]),
-        ({"store": pagination.RUN_ROW, "concurrency": 5}, [False, True]),
+        ({"store": pagination.INPUT, "concurrency": 1}, [True, False]),
+        ({"store": pagination.RUN_ROW}, [False, False]),
         ({"store": pagination.OBJECT, "concurrency": 5}, [True, False]),
     ],
 )

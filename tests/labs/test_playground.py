@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import re
 import zipfile
 from contextlib import suppress
 
@@ -14,6 +16,7 @@ from workflowsedu.labs.playground.entries import form
 from workflowsedu.labs.playground.python import python_for
 from workflowsedu.labs.playground.rows import outline
 from workflowsedu.model import edits, saving
+from workflowsedu.model.positions import put
 
 FIRST, _ = trials.FIRST
 
@@ -134,7 +137,7 @@ def test_a_large_scenario_lists_only_the_selected_flows_cards():
     scenario = wf.Scenario(flows)
     playground = Playground(scenario)
     playground.editor.select(("flows", 39))
-    assert len(json.loads(playground.editor.outline.rows)) == 40 + 200 + 1
+    assert len([row for row in playground.editor.parts.options if row[1][0] == "flows"]) == 40 + 200
     assert playground.scenario is scenario
 
 
@@ -201,12 +204,12 @@ def test_any_edits_leave_a_scenario_that_can_be_saved(scenario, random):
 def test_a_download_keeps_the_pinned_design_the_views_and_the_seed(playground):
     playground.pin.click()
     playground.editor.form.input("Fails on (item: status)").value = "{4: 500}"
-    playground.views["queues"].value, playground.seed.value = True, 7
+    playground.view.value, playground.seed.value = "queues", 7
     name, content = playground.download.make()
     other = Playground()
     other.upload.take(name, content)
     assert (name, fates(other)) == ("offboard.json", fates(playground))
-    assert (other.pinned, other.views["queues"].value, other.seed.value) == (FIRST, True, 7)
+    assert (other.pinned, other.view.value, other.seed.value) == (FIRST, "queues", 7)
     assert saving.loads(wf.Scenario, content, name) == playground.scenario
 
 
@@ -247,7 +250,7 @@ def test_an_error_speaks_of_what_is_on_screen(playground):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({}, "Up to 5 is safe, and 5 takes"),
+        ({}, "Up to 5 was safe on 5 seeds, and 5 takes"),
         ({"services": [wf.Service("App", wf.FixedWindow(5))]}, "No value is safe. Even at 1"),
         ({"traffic": []}, "the chart is flat"),
     ],
@@ -268,4 +271,56 @@ def test_a_design_is_there_the_next_day_and_no_later_sitting_writes_over_it(tmp_
     tuesday.editor.open(lambda: edits.rename(FIRST, ("flows", 0), "Another"))
     tuesday.resume.click()
     assert tuesday.scenario == monday.scenario != FIRST
-    assert len(list((tmp_path / "my-designs").iterdir())) == 2
+    assert saved_names(tmp_path) == {"Mine", "Another"}
+
+
+def saved_names(course):
+    return {wf.Scenario.load(file).flows[0].name for file in (course / "my-designs").iterdir()}
+
+
+def rename_first_flow(playground, name):
+    playground.editor.select(("flows", 0))
+    playground.editor.form.input("Name").value = name
+
+
+def test_each_design_of_a_sitting_is_kept_and_the_last_edited_reopens(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "00-start-here.ipynb").touch()
+    monday = Playground()
+    rename_first_flow(monday, "First")
+    monday.start.value = "Recipe: an inline hook"
+    rename_first_flow(monday, "Second")
+    assert saved_names(tmp_path) == {"First", "Second"}
+    while monday.scenario.flows[0].name != "First":
+        monday.editor.undo.click()
+    for file in (tmp_path / "my-designs").iterdir():
+        os.utime(file, (0, 0))
+    rename_first_flow(monday, "First again")
+    tuesday = Playground()
+    tuesday.resume.click()
+    assert tuesday.scenario.flows[0].name == "First again"
+
+
+def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "00-start-here.ipynb").touch()
+    (tmp_path / "my-designs").touch()
+    playground = Playground()
+    rename_first_flow(playground, "Mine")
+    assert "not saved, as “my-designs” cannot be written" in playground.unsaved.value
+
+
+def test_a_concurrency_is_safe_only_if_it_is_on_every_seed():
+    update = wf.Action("Update", "App", seconds=wf.LogNormal(6))
+    scenario = trials.FOR_EACH[0].but(services=[wf.Service("App", wf.FixedWindow(50))])
+    scenario = put(scenario, ("flows", 1, "cards", 0), update)
+    [address] = trials.loops(scenario)
+    swept = trials.sweep_concurrency(scenario, address)
+    safe = int(re.match(r"Up to (\d+)", trials.advice_on(swept, scenario, address))[1])
+
+    def loses(concurrency):
+        design = edits.change(scenario, address, concurrency=concurrency)
+        return [wf.simulate(design, seed).fates() != {"done": 100} for seed in swept.seeds]
+
+    assert not any(loses(safe))
+    assert any(loses(safe + 1))

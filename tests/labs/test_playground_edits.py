@@ -92,7 +92,7 @@ def test_removing_a_service_keeps_its_cards_and_drops_its_incidents():
 
 def test_the_wording_names_only_fields_that_exist():
     fields = {f.qualified_name for kind in kinds_of(Part) for f in fields_of(kind).values()}
-    assert {*wording.LABELS, *wording.RARE, *wording.SELF_EXPLAINING} <= fields
+    assert {*wording.LABELS, *wording.RARE} <= fields
 
 
 def test_a_preset_brings_its_name_and_limits():

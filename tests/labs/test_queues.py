@@ -25,25 +25,25 @@ def timeouts(**changes):
 
 @pytest.mark.parametrize(("large", "in_line"), [(0, 0), (6, 11), (12, 23)])
 def test_large_flows_change_the_wait_and_not_the_run_time(large, in_line):
-    run = lab.run(large=large)
+    run = lab.run(large=large, requests=6)
     assert seconds(run, "Unlock", "queued")[0] == in_line
     assert seconds(run, "Unlock", "running") == [1] * 6
 
 
 @pytest.mark.parametrize("slow", ["own_work", "slack"])
 def test_a_slow_flow_makes_its_own_line(slow):
-    assert max(seconds(lab.run(large=0, **{slow: 4}), "Unlock", "queued")) > 0
+    assert max(seconds(lab.run(large=0, requests=6, **{slow: 4}), "Unlock", "queued")) > 0
 
 
 def test_a_wait_holds_no_worker():
-    run = lab.run(large=0, wait=True)
+    run = lab.run(large=0, requests=6, wait=True)
     assert seconds(run, "Unlock", "waiting") == [5] * 6
     assert seconds(run, "Unlock", "queued") == [0] * 6
 
 
 def test_a_rate_limit_sets_the_pace():
-    assert lab.run(large=0).duration == 12
-    assert lab.run(large=0, rate_limit=True).duration == 32
+    assert lab.run(large=0, requests=6).duration == 12
+    assert lab.run(large=0, requests=6, rate_limit=True).duration == 32
 
 
 def test_both_sides_have_twelve_sign_ins_and_three_workers():

@@ -37,8 +37,8 @@ def test_alone_the_cliff_is_at_the_limit():
 
 def test_a_retry_helps_only_if_it_outlasts_the_window():
     assert refusals.run().fates() == {"done": 30, "failed": 50}
-    assert refusals.run(retries=1).fates() == {"done": 60, "failed": 20}
-    assert refusals.run(retries=1, gap=60).fates() == {"done": 80}
+    assert refusals.run(retries=1, gap=60).fates() == {"done": 70, "failed": 10}
+    assert refusals.run(retries=1, gap=120).fates() == {"done": 80}
 
 
 def test_a_403_is_never_retried():
@@ -46,12 +46,12 @@ def test_a_403_is_never_retried():
 
 
 def test_a_bucket_lets_calls_through_as_it_refills():
-    assert refusals.run(limit=BUCKET).fates() == {"done": 45, "failed": 35}
+    assert refusals.run(limit=BUCKET).fates() == {"done": 30 + 30 // 4, "failed": 43}
 
 
 def test_waiting_for_the_reset_is_slow_but_loses_nobody():
     run = refusals.run(waits=True)
-    assert (run.fates(), run.duration) == ({"done": 80}, 128)
+    assert (run.fates(), run.duration) == ({"done": 80}, 2 * 120 + 20 / 5 * 2)
 
 
 def test_two_concurrencies_meet_the_goals_and_only_one_has_room_to_spare():
@@ -69,8 +69,8 @@ def test_a_quick_crash_meets_no_goal():
 
 
 def test_a_learners_own_limit():
-    assert own_limit.run(size=4, concurrency=4).fates() == {"done": 200}
-    assert own_limit.run(size=4, concurrency=5).fates() == {"done": 160, "failed": 40}
-    by_the_minute = own_limit.but(counts=A_MINUTE, size=120)
-    assert by_the_minute.run(concurrency=2).fates() == {"done": 200}
-    assert by_the_minute.run(concurrency=10).fates() == {"done": 120, "failed": 80}
+    assert own_limit.run(size=4, concurrency=4).fates() == {"done": 100}
+    assert own_limit.run(size=4, concurrency=5).fates() == {"done": 80, "failed": 20}
+    by_the_minute = own_limit.but(counts=A_MINUTE, size=60)
+    assert by_the_minute.run(concurrency=1).fates() == {"done": 100}
+    assert by_the_minute.run(concurrency=10).fates() == {"done": 60, "failed": 40}

@@ -1,6 +1,8 @@
 """A learner's progress outlives the kernel, and is never overwritten unread."""
 
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -38,7 +40,7 @@ def test_the_overview_counts_each_lessons_core_steps(course):
 def test_a_file_of_format_1_opens(course):
     stored = '{"format": "workflowsedu progress", "version": 1, "steps": {"tour": ["One event"]}}'
     (course / "my-progress.json").write_text(stored, encoding="utf-8-sig")
-    assert saved_progress.finished_steps() == {"tour": ["One event"]}
+    assert saved_progress.saved().steps == {"tour": ["One event"]}
 
 
 @pytest.mark.parametrize(
@@ -48,10 +50,17 @@ def test_a_file_that_cannot_be_read_is_set_aside(course, content):
     (course / "my-progress.json").write_text(content)
     answer_the_first_step()
     assert (course / "my-progress-unreadable-1.json").read_text() == content
-    assert saved_progress.finished_steps() == {"batches": ["One error"]}
+    assert saved_progress.saved().steps == {"batches": ["One error"]}
 
 
 def test_outside_the_course_nothing_is_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     answer_the_first_step()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_lessons_that_save_at_once_lose_nothing_of_each_other(course):
+    steps = [f"Step {n}" for n in range(40)]
+    with ProcessPoolExecutor(4) as lessons:
+        list(lessons.map(partial(saved_progress.finish, "batches"), steps))
+    assert sorted(saved_progress.saved().steps["batches"]) == sorted(steps)

@@ -3,10 +3,10 @@
 from workflowsedu.labs.lessons.tour import lab
 
 
-def test_five_of_twelve_are_missed_whether_or_not_the_errors_show():
-    assert lab.run().fates() == {"done": 7, "failed": 5}
+def test_seven_of_twelve_are_missed_whether_or_not_the_errors_show():
+    assert lab.run().fates() == {"done": 5, "failed": 7}
     caught = lab.run(catches=True)
-    assert caught.fates() == {"done": 7, "skipped": 5}
+    assert caught.fates() == {"done": 5, "skipped": 7}
     assert set(caught.executions.status) == {"success"}
 
 

@@ -69,9 +69,13 @@ def test_reset_starts_a_step_afresh_and_each_try_stands_beside_the_last():
     assert "Last try" not in view.feedback.value
 
 
-def test_an_open_question_sends_no_picture_of_the_answer():
+def test_an_open_question_shows_only_the_opening_frame():
     player = replace(batches.lab).widget.screen.player
-    drawn = json.dumps(json.loads(player.content)["layouts"])
+    held_at = json.loads(player.content)["heldAt"]
+    panels = [cell.panel for row in player.picture.layout() for cell in row]
+    labels = (label for panel in panels for label in panel.data["Label"])
+    drawn = " ".join(label.text for label in labels if label.start <= held_at and not label.focus)
+    assert {panel.summary for panel in panels} == {"Nothing has happened yet."}
     assert "Suspend account" in drawn
     assert "never started" not in drawn
     assert "500" not in drawn

@@ -77,7 +77,7 @@ def test_a_wrong_field_is_refused_when_the_part_is_made(make, message):
             [endpoint(wf.Action("Suspend", "Slak")), wf.Service("Slack")],
             "card 'Suspend': there is no service named 'Slak'. Did you mean 'Slack'",
         ),
-        ([endpoint(wf.Action(service="Slack"))], "Add it to the scenario's services"),
+        ([endpoint(wf.Action(service="Slack"))], "Add a service of that name"),
         ([endpoint(), events(flow="Mian")], "EventHook: .* 'Mian'. Did you mean 'Main'"),
         ([endpoint(wf.SetValue("a", wf.Value("itme")))], "value named 'itme'. Did you mean 'item'"),
         ([endpoint(), endpoint()], "2 flows are named 'Main'"),

@@ -60,7 +60,7 @@ def test_a_failed_save_leaves_the_file_whole(path, monkeypatch):
         ('"name": "Slack"', '"refuses_with": 403', "Service lacks 'name'"),
         ('"n": 10', '"n": -1', r"at traffic\[0\].arrivals: Burst: n=-1"),
         ('"n": 10', '"n": 10, "n": 2', "'n' stands twice"),
-        ('"version": 2', '"version": 3', "format version is 3"),
+        ('"version": 3', '"version": 4', "format version is 4"),
     ],
 )
 def test_a_mistake_in_a_file_is_named(path, old, new, message):

@@ -13,6 +13,9 @@ READ, ADD = wf.ReadRow("T", "k", seconds=1), wf.AddToValue("row")
 WRITE = wf.WriteRow("T", "k", wf.Value("row"), seconds=1)
 
 
+IN_TURN = {"fetch": pagination.FOR_EACH}
+
+
 def found(run):
     return [
         (each.place.card.kind, *each.log[-1][2:], each.flaw or "") for each in totals(run.history)
@@ -29,19 +32,19 @@ def streamed(*cards, start=0):
     [
         ({}, [(STATE, 1, 30, COPIED)]),
         ({"twice": True}, [(STATE, 1, 30, COPIED)] * 2),
-        ({"store": pagination.OBJECT, "concurrency": 5}, [(OBJECT, 30, 30, "")]),
-        ({"store": pagination.RUN_ROW, "twice": True}, [(ROW, 30, 30, "")] * 2),
-        ({"store": pagination.RUN_ROW, "concurrency": 5}, [(ROW, 6, 30, LOST)]),
-        ({"store": pagination.FIXED_ROW}, [(ROW, 30, 30, "")]),
-        ({"store": pagination.FIXED_ROW, "twice": True}, [(ROW, 60, 30, FIXED)]),
-        (
-            {"store": pagination.FIXED_ROW, "twice": True, "concurrency": 5},
-            [(ROW, 12, 30, FIXED)],
-        ),
+        ({"store": pagination.RUN_ROW}, [(ROW, 15, 30, LOST)]),
+        (IN_TURN | {"store": pagination.RUN_ROW, "twice": True}, [(ROW, 30, 30, "")] * 2),
+        (IN_TURN | {"store": pagination.FIXED_ROW}, [(ROW, 30, 30, "")]),
+        (IN_TURN | {"store": pagination.FIXED_ROW, "twice": True}, [(ROW, 60, 30, FIXED)]),
     ],
 )
 def test_each_place_to_keep_a_count(settings, expected):
     assert found(pagination.lab.run(**settings)) == expected
+
+
+def test_paginates_object_keeps_its_count():
+    run = pagination.break_key.run(stop=pagination.SHORT_PAGE, counts=True)
+    assert found(run) == [(OBJECT, 3, 3, "")]
 
 
 def test_the_log_follows_each_addition_from_the_starting_value():

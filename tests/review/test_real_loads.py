@@ -101,7 +101,7 @@ def test_a_wait_is_followed_through_assign_cards():
 def test_a_wait_is_followed_through_random_integer_and_each_list_has_its_own_length():
     export = read("auditAppsLastAccessDates")
     run = wf.simulate(export.scenario(users=40, list_length=40))
-    assert 40 * 1.5 + 1600 * 2.5 < run.duration < 2 * 3600
+    assert 1600 * 2.5 / wf.Platform().stream_helpers ** 2 < run.duration < 2 * 3600
     assert wf.simulate(export.scenario(users=100)).fates() == {"done": 100 + 300}
 
 

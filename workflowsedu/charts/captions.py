@@ -42,6 +42,8 @@ def captions(run: Run) -> list[Caption]:
     told = {0.0: ["Nothing has reached your flows yet"]}
     for time, said in groupby(moments, itemgetter(0)):
         told[time] = [*dict.fromkeys(text for _, text in said)][:_MOST_AT_ONCE]
+    for problem in run.problems[:1]:
+        told[problem.moment] = [problem.callout]
     told[end] = [gist(history, run.problems)]
     return [
         Caption(time, f"{duration(time)}: {'. '.join(map(capital, texts))}.", time in stops)

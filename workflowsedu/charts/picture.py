@@ -45,6 +45,7 @@ class Cell(NamedTuple):
     panel: Panel
     side: int
     width: int
+    leads: bool = False
 
 
 Layout = list[list[Cell]]
@@ -107,7 +108,7 @@ class Picture:
                     replace(panel, summary="Nothing has happened yet.", targets=())
                     for panel in panels
                 ]
-            yield [Cell(panel, side, each) for panel in panels]
+            yield [Cell(panel, side, each, stage.leads) for panel in panels]
 
     def time_of(self, at: float | None = None) -> float:
         """The time of a still: the one asked for, or a mechanism's decisive moment, or the end."""
@@ -130,9 +131,13 @@ class Picture:
         """For each run, what is happening from moment to moment."""
         return [captions(run) for run in self.runs.values()]
 
-    def to_json(self, *widths: int) -> str:
+    def to_json(self, width: int = WIDTH) -> str:
+        """What the player gets in a notebook."""
+        return to_json(self.content([width]))
+
+    def content(self, widths: Sequence[int]) -> dict[str, Any]:
         """What the player gets: a layout for each width, and what it says around them."""
-        layouts = {width: self.layout(width) for width in widths or [WIDTH]}
+        layouts = {width: self.layout(width) for width in widths}
         clock = self.clock
         sides = [
             {
@@ -143,19 +148,22 @@ class Picture:
             }
             for (name, run), said in zip(self.runs.items(), self.captions, strict=True)
         ]
-        content = {
+        return {
             "layouts": [
                 {"width": width, "rows": [[*map(cell_data, row)] for row in layout]}
                 for width, layout in layouts.items()
             ],
             "gap": GAP,
-            "clock": {"times": clock.times, "shares": clock.shares, "seconds": clock.seconds},
+            "clock": {
+                "times": clock.times.tolist(),
+                "shares": clock.shares.round(5).tolist(),
+                "seconds": clock.seconds,
+            },
             "opensAt": self.time_of(),
             "sides": sides,
             "showing": self.showing,
             "heldAt": {"the start": BEFORE, "the symptom": clock.end}.get(self.showing),
         }
-        return to_json(content)
 
     def chart(self, at: float | None = None, *, dark: bool = False, width: int = WIDTH) -> "Chart":
         """One frame as an ordinary Altair chart: layered if it has one view, else stacked."""
@@ -189,6 +197,7 @@ def cell_data(cell: Cell) -> dict[str, Any]:
     return {
         "template": panel.template,
         "side": cell.side,
+        "leads": cell.leads,
         "width": cell.width,
         "height": panel.height,
         "summary": panel.summary,

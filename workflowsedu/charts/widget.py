@@ -63,22 +63,22 @@ class Player(_Canvas):
 
     findings: bool | None = None
     """As for `Picture`."""
-    _picture: Picture | None = None
+    picture: Picture | None = None
 
     def show(
         self, runs: Mapping[str, Run], views: Sequence[str] = (), showing: Showing = "as before"
     ) -> Self:
         """Replace the picture."""
-        self._picture = Picture(runs, views, showing, self.findings)
+        self.picture = Picture(runs, views, showing, self.findings)
         self._lay_out()
         if showing not in HELD:  # A new width must not begin it again.
-            self._picture.showing = "as before"
+            self.picture.showing = "as before"
         return self
 
     @observe("width")
     def _lay_out(self, _: Any = None) -> None:
-        if self._picture:
-            self.content = self._picture.to_json(min(max(self.width, NARROWEST), WIDEST))
+        if self.picture:
+            self.content = self.picture.to_json(min(max(self.width, NARROWEST), WIDEST))
 
 
 class Still(_Canvas):

@@ -19,7 +19,7 @@ from workflowsedu.engine.triggers import each_record, is_refused, receive
 from workflowsedu.engine.world import World
 from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import Calls, NewItems
-from workflowsedu.model.triggers import ApiEndpoint, Polling
+from workflowsedu.model.triggers import ApiEndpoint, Delegated, Polling
 
 
 def at_each(env: Environment, times: Iterable[float], arrive: Callable[[int], None]) -> None:
@@ -66,7 +66,8 @@ def schedule(world: World, plan: Plan, every: float) -> None:
 def call(world: World, plan: Plan, index: int, calls: Calls, gate: Gate) -> None:
     """Call an API Endpoint through its gate, or start any other trigger."""
     times, trigger = world.moments(index, calls.arrivals), plan.flow.trigger
-    noun = "call" if trigger.has_caller else "start"
+    noun = "request" if isinstance(trigger, Delegated) else "run"
+    noun = "call" if trigger.has_caller else noun
     items = one_by_one(world, calls.flow, index, times, noun) if calls.carries_items else NO_ITEMS
     if isinstance(trigger, Polling):
         times = [_next_poll(trigger, time) for time in times]

@@ -127,7 +127,7 @@ class Slider(Control):
 @with_plain_help
 @dataclass(frozen=True)
 class Toggle(Control):
-    """A lab's tick box, such as for whether the flow has a card.
+    """A lab's switch, such as for whether the flow has a card.
 
     Example:
         >>> control = wf.Toggle("close", "Close first", default=True)

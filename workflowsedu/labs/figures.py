@@ -35,8 +35,9 @@ def is_all_done(run: Run) -> bool:
 
 
 def matches(run: Run) -> int:
-    """How many records the first flow's first query matches."""
-    return next(card.query.matches for card in run.scenario.flows[0].cards if card.query)
+    """How many records the scenario's first query matches."""
+    cards = (card for flow in run.scenario.flows for _, card in flow.walk())
+    return next(card.query.matches for card in cards if card.query)
 
 
 def reached(run: Run) -> int:

@@ -150,7 +150,7 @@ class Lab:
         if self.goals:
             last = Step("Fix it", self.task or self.title, controls=names, answer=self.answer)
         else:
-            text = f"{self.title}. Every control is yours." if self.steps else self.title
+            text = "Try any card and any setting." if self.steps else self.title
             last = Step("Free play", text, controls=names)
         return (*self.steps, last)
 
@@ -164,6 +164,19 @@ class Lab:
         """The steps that count towards finishing the lesson."""
         steps = self.all_steps if self.goals else self.steps
         return [step for step in steps if not step.is_more]
+
+    def is_fix(self, step: Step) -> bool:
+        """Whether this is the step of a challenge that is marked on its goals.
+
+        Args:
+            step: One of `all_steps`.
+
+        Example:
+            >>> from workflowsedu.labs.lessons import batches
+            >>> batches.challenge.is_fix(batches.challenge.all_steps[-1])
+            True
+        """
+        return bool(self.goals) and step is self.all_steps[-1]
 
     def control(self, name: str) -> Control:
         """The control of this name.

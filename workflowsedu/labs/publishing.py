@@ -2,23 +2,27 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from workflowsedu.charts.files import render, suffix_of
+from workflowsedu.charts.files import SUFFIXES, render, suffix_of
 from workflowsedu.charts.files.illustration import Illustration
+from workflowsedu.charts.files.page import Look
 from workflowsedu.charts.files.sweeps import SweepIllustration
+from workflowsedu.charts.picture import Width
 from workflowsedu.files import StrPath, check_writable, write_whole
 from workflowsedu.labs.lab import Lab, lab_of_runs
 from workflowsedu.labs.pages.lab_data import Chosen
-from workflowsedu.labs.pages.writing import lab_page
-from workflowsedu.model.fields import Switch, Text
-from workflowsedu.model.file_names import checked_path
+from workflowsedu.labs.pages.writing import page_of
+from workflowsedu.model.fields import Seconds, Switch, Text
+from workflowsedu.model.file_names import check_is_ours, checked_path
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.signatures import with_plain_help
 from workflowsedu.runs.run import Run
 from workflowsedu.runs.sweep import Sweep
+from workflowsedu.words import printable
 
 Subject = Run | Lab | Mapping[str, Run]
 Controls = Sequence[str] | Mapping[str, Iterable[Any] | None]
@@ -40,7 +44,8 @@ def export(
 ) -> Path:
     """Write a file for a doc, and return its path.
 
-    If the export fails, a file already there is left whole.
+    If the export fails, a file already there is left whole. A page or a text that we did not write
+    is never replaced.
 
     Args:
         subject: A run, a lab, a sweep, or two runs by name to show side by side. Or the path of a
@@ -51,11 +56,11 @@ def export(
             picture beside it. A sweep makes `.png`, `.svg` or `.md`.
         views: The views to draw; of a sweep, the measures.
         controls: Those of a lab's controls that keep working in a page: their names, or each name
-            with its values. If None, the page has every step, and in free play the first three.
-        at: The second that a frame shows. If None, the clearest one.
+            with its values. If None, the page has every step and every control.
+        at: The second that a frame shows, or that a page opens at. If None, the decisive one.
         dark: Use the dark theme.
         title: A heading, in place of the subject's own.
-        width: The width of an image, in pixels. If None, 900. A page fits the width that it gets.
+        width: In pixels. If None, an image has 900, and a page fits the width that it gets.
 
     Example:
         >>> from workflowsedu.labs.lessons import batches
@@ -77,6 +82,7 @@ def export(
     files = files_of(
         subject, target.name, controls, views=views, at=at, dark=dark, title=title, width=width
     )
+    check_is_ours(target)
     write_whole(target, files.pop(target.name), beside=files)
     return target
 
@@ -93,13 +99,18 @@ def _export_lessons(source: Path, target: Path) -> Path:
             )
         suffix_of(target.name, [".html"])
         check_writable(target)
-        write_whole(target, site.page_of(Lesson(source)))
+        page = site.lesson_page(Lesson(source))
+        check_is_ours(target)
+        write_whole(target, page.content)
         return target
-    if target.is_file() or (target.suffix and not target.is_dir()):
+    if target.is_file() or (target.suffix.lower() in SUFFIXES and not target.is_dir()):
         raise ScenarioError(
             f"A folder of notebooks becomes a folder of pages. Name one, and not {target}."
         )
-    pages = dict(site.site_of(source))
+    lessons = site.lessons_in(source)
+    for name in site.names_in_site(lessons):
+        check_is_ours(target / name)
+    pages = site.site_of(lessons)
     target.mkdir(parents=True, exist_ok=True)
     write_whole(target / site.INDEX, pages.pop(site.INDEX), beside=pages)
     return target / site.INDEX
@@ -119,7 +130,18 @@ def files_of(
     if is_page:
         if views:
             lab = replace(lab, views=views, steps=[replace(step, views=()) for step in lab.steps])
-        return {name: lab_page(lab, options.get("title") or lab.title, _chosen(lab, controls))}
+        title, at, width = (
+            options.get("title") or lab.title,
+            options.get("at"),
+            options.get("width"),
+        )
+        look = Look(
+            None if at is None else Check(Seconds).apply(at, "The page", "at"),
+            bool(options.get("dark")),
+            None if width is None else Check(Width).apply(width, "The page", "width"),
+        )
+        heading = f"<h1>{escape(printable(title))}</h1>"
+        return {name: page_of(title, [heading, lab], _chosen(lab, controls), look)}
     illustration = Illustration(lab.title, lab.runs({}), lab.views, lab.describe(lab.settings({})))
     given = {key: value for key, value in options.items() if value or value == 0}
     return render(replace(illustration, **given), name)

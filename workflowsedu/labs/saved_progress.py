@@ -1,18 +1,35 @@
-"""Which steps a learner has done, kept in a file in the course's folder."""
+"""What a learner has done, kept in a file in the course's folder. Several lessons can be open."""
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel
 
 from workflowsedu.files import write_whole
 
 FILE = "my-progress.json"
-_FORMAT, _VERSION = "workflowsedu progress", 1
-_STEPS = TypeAdapter(dict[str, list[str]])
+
+
+class Sitting(BaseModel):
+    """One round of the incidents."""
+
+    seed: int
+    answers: dict[str, dict[str, bool]] = {}
+    """Under a lab's name and a step's title, whether the first answer was right."""
+
+
+class Saved(BaseModel):
+    """The file's content."""
+
+    format: Literal["workflowsedu progress"]
+    version: Literal[1]
+    steps: dict[str, list[str]]
+    """The titles of the finished steps, under each lab's name."""
+    sitting: Sitting | None = None
 
 
 def is_in_course() -> bool:
@@ -20,40 +37,54 @@ def is_in_course() -> bool:
     return Path("00-start-here.ipynb").exists()
 
 
-def _file() -> Path | None:
-    return Path(FILE) if is_in_course() else None
+def _nothing() -> Saved:
+    return Saved(format="workflowsedu progress", version=1, steps={})
 
 
-def _read(file: Path) -> dict[str, list[str]] | None:
-    """The titles of each lab's finished steps, or None if the file is not one that we can read."""
+def _read() -> Saved:
+    return Saved.model_validate(json.loads(Path(FILE).read_bytes()))
+
+
+def saved() -> Saved:
+    """What is in the file, if there is one that we can read."""
+    with suppress(OSError, ValueError):
+        if is_in_course():
+            return _read()
+    return _nothing()
+
+
+@contextmanager
+def changing() -> Iterator[Saved]:
+    """What is in the file, to be changed and saved while no other lesson does so.
+
+    A file that cannot be read is set aside, never overwritten. In a read-only folder nothing is
+    saved, as a lesson must still work there.
+    """
+    from filelock import FileLock
+
+    lock, progress, file = FileLock(f".{FILE}.lock"), _nothing(), Path(FILE)
+    with suppress(OSError):
+        if is_in_course():
+            lock.acquire()
+            try:
+                progress = _read()
+            except FileNotFoundError:
+                pass
+            except (OSError, ValueError):
+                spares = (file.with_stem(f"{file.stem}-unreadable-{n}") for n in count(1))
+                file.rename(next(name for name in spares if not name.exists()))
     try:
-        document = json.loads(file.read_bytes())
-        is_ours = (document["format"], document["version"]) == (_FORMAT, _VERSION)
-        return _STEPS.validate_python(document["steps"]) if is_ours else None
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, ValidationError, KeyError, TypeError):
-        return None
-
-
-def finished_steps() -> dict[str, list[str]]:
-    """The titles of the finished steps, under each lab's name."""
-    return (_read(file) or {}) if (file := _file()) else {}
+        yield progress
+        if lock.is_locked:
+            with suppress(OSError):
+                write_whole(
+                    file, f"{progress.model_dump_json(indent=2, exclude_none=True)}\n".encode()
+                )
+    finally:
+        lock.release()
 
 
 def finish(lab: str, step: str) -> None:
-    """Save that a step is done. A file that cannot be read is set aside, never overwritten."""
-    if not (file := _file()):
-        return
-    with suppress(OSError):  # In a read-only folder, a lesson must still work.
-        if (steps := _read(file)) is None:
-            file.rename(next(name for name in _spare_names(file) if not name.exists()))
-            steps = {}
-        if step not in steps.setdefault(lab, []):
-            steps[lab].append(step)
-            document = {"format": _FORMAT, "version": _VERSION, "steps": steps}
-            write_whole(file, (json.dumps(document, indent=2) + "\n").encode())
-
-
-def _spare_names(file: Path) -> Iterator[Path]:
-    return (file.with_stem(f"{file.stem}-unreadable-{n}") for n in count(1))
+    """Save that a step is done."""
+    with changing() as progress:
+        progress.steps[lab] = [*dict.fromkeys([*progress.steps.get(lab, ()), step])]

@@ -96,7 +96,8 @@ def _what_okta_shows(history: History) -> str:
 
 
 def _what_went_well(history: History) -> str:
-    rows, took = history.own_executions, history.own_duration
+    rows = history.own_executions
+    took = history.own_duration - rows["created"].min(initial=history.own_duration)
     in_time = f" in {duration(took)}" if took else ""
     for people in history.people:
         if n := people.fates.get(Fate.IN_PROGRESS):

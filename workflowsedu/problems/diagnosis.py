@@ -26,7 +26,8 @@ def lost(problems: Sequence[Problem]) -> int:
     """How many lost work: the most of any one group of people, or of anything else."""
     groups = Counter[object]()
     for each in (each for each in problems if each.harm.loses_work):
-        groups[(each.who.noun, each.who.label) if each.outcomes else id(each)] += each.who.n
+        group = (each.who.noun, each.who.label) if each.outcomes or each.error else id(each)
+        groups[group] = min(groups[group] + each.who.n, max(each.who.total, each.who.n))
     return max(groups.values(), default=0)
 
 

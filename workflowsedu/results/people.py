@@ -116,7 +116,7 @@ def names_of(items: Items, has_guesses: bool) -> dict[int, str]:
     names: dict[int, str] = {}
     for kind, own in items.by("kind"):
         users = own["subject"]
-        if not (kind.place or users.all() or (has_guesses and kind.noun == "start")):
+        if not (kind.place or users.all() or (has_guesses and kind.noun in ("run", "request"))):
             users = own["number"]
         if users.all() and users.max() <= len(CAST) and len(own) <= 3 * len(CAST):
             names |= {id_: CAST[n - 1] for id_, n in zip(own["id"].tolist(), users, strict=True)}

@@ -22,7 +22,7 @@ MOST_EXECUTIONS = 50_000
 """A scenario that comes to more is reviewed by its cards alone."""
 
 
-def review(subject: Scenario | Export) -> Review:
+def review(subject: Scenario | Export, *, seed: int = 0) -> Review:
     """Find what flows will lose or delay in production.
 
     The findings come from the cards. A scenario is also run under its own traffic, so that any
@@ -30,6 +30,7 @@ def review(subject: Scenario | Export) -> Review:
 
     Args:
         subject: What `read_export` returns, or a scenario, even one that `simulate` refuses.
+        seed: That of the scenario's run.
 
     Example:
         >>> flow = wf.Flow("Sign-in", wf.ApiEndpoint(), [wf.WaitFor(5)])
@@ -40,7 +41,7 @@ def review(subject: Scenario | Export) -> Review:
     if isinstance(subject, Export) or not subject.flows:
         return found
     try:
-        result = trial(subject, most_executions=MOST_EXECUTIONS)
+        result = trial(subject, seed, most_executions=MOST_EXECUTIONS)
     except TooLarge as error:
         return found.with_findings([*found.findings, not_run(subject.flows[0], error, "note")])
     except ScenarioError:

@@ -71,7 +71,7 @@ class Fixes(list[Fix]):
 
 
 @with_plain_help
-def fixes(scenario: Scenario, *, executor: Executor | None = None) -> Fixes:
+def fixes(scenario: Scenario, *, seed: int = 0, executor: Executor | None = None) -> Fixes:
     """Search for edits in the designer after which the scenario loses nothing.
 
     A fix changes only flows. It keeps every effect and catches no error, so an item that
@@ -79,6 +79,7 @@ def fixes(scenario: Scenario, *, executor: Executor | None = None) -> Fixes:
 
     Args:
         scenario: The design, with the load that it must hold.
+        seed: The first of the three seeds on which a fix must hold.
         executor: Any `concurrent.futures.Executor`, which runs the edits side by side.
 
     Example:
@@ -87,7 +88,7 @@ def fixes(scenario: Scenario, *, executor: Executor | None = None) -> Fixes:
         On the event card of “Offboard”, set the run mode to List of Records.
     """
     check_arguments("fixes", scenario, executor)
-    trials = on_seeds(scenario, SEEDS, executor)
+    trials = on_seeds(scenario, [seed + each for each in SEEDS], executor)
     first = next(trials)
     before = first if first.lost else next((each for each in trials if each.lost), first)
     return search(scenario, before, executor)

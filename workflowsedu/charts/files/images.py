@@ -3,12 +3,13 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workflowsedu.charts.assets import asset
 from workflowsedu.charts.files.illustration import Illustration, settings_text
@@ -23,9 +24,7 @@ from workflowsedu.words import duration
 
 _MARGIN, _BETWEEN_ROWS, _LINE, _MOST_CAPTION_LINES = 18, 14, 17, 4
 _SHARPNESS = 2
-_LONGEST_GIF_SECONDS, _HOLD_MS = 8, 2000
-_FRAMES, _MOST_DRAWINGS = (32, 24, 20, 16), 56
-"""A GIF has the most frames that need at most so many panels, as each is slow to draw."""
+_LONGEST_GIF_SECONDS, _HOLD_MS, _FRAMES = 8, 2000, 48
 _SVG = "http://www.w3.org/2000/svg"
 _CLIP = re.compile(r'(?:<clipPath id="|clip-path="url\(#)clip')
 
@@ -74,16 +73,16 @@ def gif(illustration: Illustration) -> bytes:
     def pixels(panel: str) -> Image.Image:
         return Image.open(io.BytesIO(camera.png(panel, 1))).convert("RGBA")
 
-    spreads = [np.interp(np.linspace(0, 1, n), clock.shares, clock.times).tolist() for n in _FRAMES]
-    times = next((t for t in spreads if camera.drawings(t) <= _MOST_DRAWINGS), spreads[-1])
+    times = np.interp(np.linspace(0, 1, _FRAMES), clock.shares, clock.times).tolist()
     frames: list[Image.Image] = []
     with progress_bar("frames", len(times) + 1) as show:
         for time in [camera.time, *times]:
             frame = Image.new("RGB", camera.size, camera.palette["paper"])
-            for corner, panel in camera.panels(time):
+            for corner, panel in camera.panels(time, motion=bool(frames)):
                 frame.paste(pixels(panel), corner, pixels(panel))
-            # The median cut is slower than Pillow's other ways, but keeps pale tints apart.
-            frames.append(frame.quantize(255, Image.Quantize.MEDIANCUT))
+            indexes, colours = _with_a_palette(np.asarray(frame.convert("RGBX")))
+            frames.append(Image.fromarray(indexes))
+            frames[-1].putpalette(colours)
             show(len(frames))
     first, *rest = frames
     step = round(min(clock.seconds, _LONGEST_GIF_SECONDS) * 1000 / len(times), -1)
@@ -92,6 +91,17 @@ def gif(illustration: Illustration) -> bytes:
         file := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
     )
     return file.getvalue()
+
+
+def _with_a_palette(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], bytes]:
+    """A frame as indexes of its commonest colours. Pillow's own ways turn pale tints to grey."""
+    codes, inverse, counts = np.unique(
+        pixels.view(np.uint32), return_inverse=True, return_counts=True
+    )
+    colours = codes.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.int32)
+    kept = colours[np.argsort(-counts, kind="stable")[:255]]
+    nearest = np.square(colours[:, None] - kept).sum(axis=2).argmin(axis=1).astype(np.uint8)
+    return nearest[inverse].reshape(pixels.shape[:2]), kept.astype(np.uint8).tobytes()
 
 
 class _Camera:
@@ -116,16 +126,11 @@ class _Camera:
         *self._tops, bottom = np.cumsum([_MARGIN, *np.add(heights, _BETWEEN_ROWS)]).tolist()
         self.size = (width + 2 * _MARGIN, bottom - _BETWEEN_ROWS + _MARGIN)
 
-    def drawings(self, times: Sequence[float]) -> int:
-        """How many different panels these times have."""
-        cells = (cell for row in self._rows for cell in row)
-        return len({_spec(c.panel, c.width, self.palette, time) for c in cells for time in times})
-
-    def panels(self, time: float) -> Iterator[tuple[tuple[int, int], str]]:
+    def panels(self, time: float, motion: bool = False) -> Iterator[tuple[tuple[int, int], str]]:
         """Each panel's top left corner, with its SVG."""
         for row, top in zip(self._rows, self._tops, strict=True):
             for column, cell in enumerate(row):
-                yield (_MARGIN + column * (cell.width + GAP), top), self._panel(cell, time)
+                yield (_MARGIN + column * (cell.width + GAP), top), self._panel(cell, time, motion)
 
     def png(self, svg: str, scale: float) -> bytes:
         return self._convert.svg_to_png(svg, scale)
@@ -140,9 +145,9 @@ class _Camera:
             parts.append(f'<g transform="translate({left},{top})">{renamed}</g>')
         return f'<svg xmlns="{_SVG}" {size} viewBox="0 0 {width} {height}">{"".join(parts)}</svg>'
 
-    def _panel(self, cell: Cell, time: float) -> str:
+    def _panel(self, cell: Cell, time: float, motion: bool = False) -> str:
         """One panel as SVG. A diagram is drawn again only when its marks have changed."""
-        spec = _spec(cell.panel, cell.width, self.palette, time)
+        spec = _spec(cell.panel, cell.width, self.palette, time, motion)
         if spec not in self._drawn:
             self._drawn[spec] = self._convert.vega_to_svg(spec, allowed_base_urls=[])
         return self._drawn[spec]
@@ -161,7 +166,9 @@ def _templates() -> dict[str, Any]:
     return dict(json.loads(asset("setup.json"))["templates"])
 
 
-def _spec(panel: Panel, width: int, palette: Mapping[str, str], time: float = 0) -> str:
+def _spec(
+    panel: Panel, width: int, palette: Mapping[str, str], time: float = 0, motion: bool = False
+) -> str:
     """The panel's template, filled in. A diagram's is the same for as long as its marks are."""
     template = _templates()[panel.template]
     rows = {name: [row._asdict() for row in data] for name, data in panel.data.items()}
@@ -171,9 +178,11 @@ def _spec(panel: Panel, width: int, palette: Mapping[str, str], time: float = 0)
             for name, marks in rows.items()
         }
         shown = [mark for marks in rows.values() for mark in marks]
-        moves = (mark["until"] for mark in shown if not mark.get("is_glide", True))
+        moves = (
+            mark["until"] for mark in shown if "until" in mark and (motion or not mark["is_glide"])
+        )
         time = min(time, max([*moves, *(mark["start"] for mark in shown)], default=0))
-    signals = {"t": time, "motion": False, "palette": palette, "options": panel.options}
+    signals = {"t": time, "motion": motion, "palette": palette, "options": panel.options}
     filled = {
         "width": width,
         "height": panel.height,

@@ -2,68 +2,81 @@
 
 import gzip
 import hashlib
-import json
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from functools import cache
 from html import escape
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from workflowsedu.charts.assets import asset
-from workflowsedu.charts.picture import Picture
+from workflowsedu.charts.panel import to_json
 from workflowsedu.charts.theme import PALETTES
 
-_WIDTHS = (328, 480, 680, 900, 1150)
-"""A page has no Python, so it holds a layout for each of these, and stretches the nearest."""
+WIDTHS = (330, 680, 900)
+"""A page has no Python, so it holds a layout for each of these, and enlarges the nearest."""
+
+_PIXELS = {"x", "y", "w", "h", "x2", "y2", "dx", "dy", "limit", "radius", "size"}
+_TONES = ("paper", "panel", "line", "muted", "ink", "low-latency", "done", "failed")
 
 
-class Pictures:
-    """The pictures of one page, packed, and each kept once."""
+class Look(NamedTuple):
+    """How a page opens, if not as its reader's browser would have it."""
+
+    at: float | None = None
+    dark: bool = False
+    width: int | None = None
+
+
+class Store:
+    """A page's data, with each list or mapping kept once. Runs share most of their marks.
+
+    It is one line of JSON for each. Inside a line, `[n]` stands for the value of line n.
+    """
 
     def __init__(self) -> None:
-        self.packed: dict[str, int] = {}
-        self.size = 0
+        self._numbers: dict[Hashable, int] = {}
+        self._lines: list[str] = []
 
-    def add(self, picture: Picture) -> int:
-        """Keep a picture, and return its number."""
-        packed = pack(picture)
-        if packed not in self.packed:
-            self.packed[packed] = len(self.packed)
-            self.size += len(packed)
-        return self.packed[packed]
+    def add(self, value: Any) -> int:
+        """Keep a list, a mapping or a flat named tuple, and return the number of its line."""
+        if is_row := hasattr(value, "_fields"):
+            key = value
+        elif isinstance(value, Mapping):
+            key = to_json({name: self._inner(each) for name, each in value.items()})
+        else:
+            key = to_json([self._inner(each) for each in value])
+        if (number := self._numbers.get(key)) is None:
+            number = self._numbers[key] = len(self._lines)
+            self._lines.append(_rounded(value) if is_row else key)
+        return number
+
+    def _inner(self, value: Any) -> Any:
+        return [self.add(value)] if isinstance(value, tuple | list | dict) else value
+
+    def packed(self) -> str:
+        """The lines, compressed."""
+        return b64encode(gzip.compress("\n".join(self._lines).encode(), 6, mtime=0)).decode()
 
 
-def pack(picture: Picture) -> str:
-    """The picture at every width, compressed."""
-    return b64encode(gzip.compress(picture.to_json(*_WIDTHS).encode(), 6, mtime=0)).decode()
+def _rounded(row: Any) -> str:
+    pairs = zip(row._fields, row, strict=True)
+    return to_json([round(value, 1) if name in _PIXELS else value for name, value in pairs])
 
 
-def fixed_bytes() -> int:
-    """About the size of a page with one lab and no pictures."""
-    return len(_script()) + len(asset("vega-notices.txt")) + len(asset("setup.json")) + 30_000
-
-
-def html(
-    title: str, body: str, labs: Sequence[Mapping[str, Any]] = (), pictures: Pictures | None = None
-) -> bytes:
+def html(title: str, body: str, store: Store | None = None, look: Look | None = None) -> bytes:
     """The page. Its policy allows only its own style and script, and no request.
 
-    `body` is HTML, with an element of the class "wfe-lab" for each of the labs, which are the data
-    that `lab.js` describes.
+    `body` is HTML, with an element of the class "wfe-lab" for each lab. The last line of the store
+    has what `page.js` reads.
     """
-    style, script, parts = _style(), _script(), ""
-    if labs and pictures:
-        data = {
-            "setup": json.loads(asset("setup.json")),
-            "labs": labs,
-            "pictures": [*pictures.packed],
-        }
-        content = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    look = look or Look()
+    style, script, parts = _style(look), asset("progress.js"), ""
+    if store:
+        script = _script()
         parts = (
-            f'<script type="application/json" id="data">{content}</script>\n'
+            f'<script type="text/plain" id="data">{store.packed()}</script>\n'
             f'<pre id="notices" hidden>{escape(asset("vega-notices.txt"), quote=False)}</pre>\n'
-            f'<script type="module">{script}</script>'
         )
     policy = f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}"
     return (
@@ -72,8 +85,9 @@ def html(
             policy=policy + ("; img-src data:" if "<img" in body else ""),
             style=style,
             title=escape(title),
+            theme=' data-jp-theme-light="false"' if look.dark else "",
             body=body,
-            parts=parts,
+            parts=f'{parts}<script type="module">{script}</script>',
         )
         .encode()
     )
@@ -82,21 +96,21 @@ def html(
 @cache
 def _script() -> str:
     # Vega goes in a block, so that its top-level names stay out of ours.
-    ours = "".join(map(asset, ("panels.js", "player.js", "lab.js", "page.js")))
+    ours = "".join(map(asset, ("panels.js", "player.js", "progress.js", "lab.js", "page.js")))
     return f"{{{asset('vega-bundle.js')}}}\n{ours}"
 
 
-@cache
-def _style() -> str:
+def _style(look: Look) -> str:
     light, dark = (
-        "".join(
-            f"--wfe-{tone}:{palette[tone]};"
-            for tone in ("paper", "panel", "line", "muted", "ink", "low-latency", "done", "failed")
-        )
-        for palette in PALETTES.values()
+        f"color-scheme:{theme};" + "".join(f"--wfe-{tone}:{palette[tone]};" for tone in _TONES)
+        for theme, palette in PALETTES.items()
     )
-    themes = f":root{{{light}}}@media (prefers-color-scheme:dark){{:root{{{dark}}}}}\n"
-    return themes + asset("player.css") + asset("page.css")
+    themes = (
+        f":root{{{dark if look.dark else light}}}@media "
+        f"(prefers-color-scheme:dark){{:root{{{dark}}}}}\n"
+    )
+    width = f"body main{{max-width:{look.width}px}}" if look.width else ""
+    return themes + asset("player.css") + asset("page.css") + width
 
 
 def _digest(source: str) -> str:

@@ -1,27 +1,27 @@
-// Joins the labs to an exported page: its address, the reader's progress, and the full screen.
+// Joins the labs to an exported page: its data, its address, the reader's progress, and the slides.
 
-const { setup, labs: labData, pictures } = JSON.parse(document.getElementById("data").textContent);
-const STAGE = { width: 1000, height: 660 }; // What a lab needs. The full screen enlarges that.
-const PROGRESS = `workflowsedu: ${document.title}`;
+const packed = Uint8Array.from(atob(document.getElementById("data").textContent), (letter) => letter.charCodeAt(0));
+const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+const lines = (await new Response(unpacked).text()).split("\n");
 
-function unpack(number) {
-  const bytes = Uint8Array.from(atob(pictures[number]), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+/** A value of the store that `files/page.py` describes. */
+function line(number) {
+  const value = JSON.parse(lines[number]);
+  for (const key in value) if (Array.isArray(value[key])) value[key] = line(value[key][0]);
+  return value;
 }
 
-/** A sandboxed frame has no storage, and its progress lasts only until it is loaded again. */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
+const finished = new Set(finishedIn(document.title));
+const PLACE = `${progressKey(document.title)} (place)`;
+
+/** Another tab may have saved steps since this one last did. */
+function catchUp() {
+  for (const step of finishedIn(document.title)) finished.add(step);
 }
 
-const finished = new Set(withStorage((storage) => JSON.parse(storage.getItem(PROGRESS))));
 function finish(step) {
-  finished.add(step);
-  withStorage((storage) => storage.setItem(PROGRESS, JSON.stringify([...finished])));
+  catchUp();
+  withStorage((storage) => storage.setItem(progressKey(document.title), JSON.stringify([...finished.add(step)])));
 }
 
 // The address: #lab=batches&step=2&t=1.2, with "set.NAME" for each control.
@@ -29,59 +29,67 @@ let written = "";
 function writeAddress(lab) {
   const settings = Object.entries(lab.values).map(([name, text]) => [`set.${name}`, text]);
   const moment = lab.second === null ? [] : [["t", Math.ceil(lab.second * 1e6) / 1e6]];
-  written = `#${new URLSearchParams([["lab", lab.name], ["step", lab.index + 1], ...settings, ...moment])}`;
+  const place = [["lab", lab.name], ["step", lab.index + 1], ...settings];
+  written = `#${new URLSearchParams([...place, ...moment])}`;
   location.replace(written);
+  if (lab.steps.length > 1) withStorage((storage) => storage.setItem(PLACE, `#${new URLSearchParams(place)}`));
 }
 
-function followAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
+function followAddress(address) {
+  const given = new URLSearchParams(address.slice(1));
   const lab = labs.find(({ name }) => name === given.get("lab"));
-  if (!lab || location.hash === written) return;
+  if (!lab || address === written) return;
   const index = Number(given.get("step")) - 1;
   const values = Object.fromEntries([...given].filter(([key]) => key.startsWith("set.")).map(([key, text]) => [key.slice(4), text]));
   const second = Number.parseFloat(given.get("t"));
   lab.goTo(index in lab.steps ? index : 0, { values, second: second >= 0 ? second : null });
-  if (labs.length > 1) lab.root.scrollIntoView();
+  return lab;
 }
 
-// The full screen, in which the arrow keys go through the steps and on to the next lab.
+// The slides, in which the arrow keys and Space go through the steps and on to the next lab.
 let presented = null;
 function present(lab) {
   presented?.root.classList.remove("wfe-presented");
-  presented?.root.style.removeProperty("zoom");
   if (presented) presented.present.textContent = "Full screen";
+  const left = presented;
   presented = lab === presented ? null : lab;
   document.body.classList.toggle("wfe-presenting", presented !== null);
-  if (!presented) return document.fullscreenElement && document.exitFullscreen();
-  if (lab.index === undefined) lab.goTo(0);
-  lab.root.classList.add("wfe-presented");
-  lab.present.textContent = "Close";
-  lab.present.focus();
-  enlarge();
+  if (!presented) return left.present.focus(), document.fullscreenElement && document.exitFullscreen();
+  Object.assign(lab.root, { tabIndex: -1 }).classList.add("wfe-presented");
+  Object.assign(lab, { isTouched: true }).present.textContent = "Close";
+  lab.root.focus();
   if (document.fullscreenEnabled && !document.fullscreenElement) document.documentElement.requestFullscreen();
 }
 
-function enlarge() {
-  if (presented) presented.root.style.zoom = Math.max(Math.min(innerWidth / STAGE.width, innerHeight / STAGE.height), 1);
-}
+/** The arrows and Space are a control's own only if the keyboard took the presenter there. */
+let cameByTab = false;
+addEventListener("pointerdown", () => (cameByTab = false));
 
 function turnSlide(event) {
-  const by = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }[event.key];
+  const by = { ArrowRight: 1, PageDown: 1, " ": 1, ArrowLeft: -1, PageUp: -1 }[event.key];
+  cameByTab ||= event.key === "Tab";
   if (presented && event.key === "Escape") return present(presented);
-  if (!presented || !by || (event.key.startsWith("Arrow") && event.target.closest("input, select, .wfe-cell"))) return;
+  const isItsOwn = cameByTab && !event.key.startsWith("Page") && event.target.closest("input, select, .wfe-cell");
+  if (!presented || !by || isItsOwn) return;
   event.preventDefault();
+  presented.root.focus();
   if (by > 0 && presented.reveal()) return;
   if (presented.index + by in presented.steps) return presented.goTo(presented.index + by);
   const neighbour = labs[labs.indexOf(presented) + by];
   if (neighbour) present(neighbour), neighbour.goTo(by > 0 ? 0 : neighbour.steps.length - 1);
 }
 
-const page = { setup, unpack, finished, finish, present, onChange: writeAddress };
-const labs = [...document.querySelectorAll(".wfe-lab")].map((root, n) => new Lab(root, labData[n], page));
-followAddress();
-for (const lab of labs) if (lab.index === undefined) await lab.goTo(0, { isQuiet: true });
+const data = line(lines.length - 1);
+const page = { setup: JSON.parse(data.setup), line, finish, present, isFinished: (step) => finished.has(step), onChange: writeAddress };
+const labs = [...document.querySelectorAll(".wfe-lab")].map((root, n) => new Lab(root, data.labs[n], page));
+const opened = followAddress(location.hash || (data.at === null && withStorage((storage) => storage.getItem(PLACE))) || "");
+for (const lab of labs.filter((each) => each !== opened)) {
+  const first = Math.max(lab.steps.findIndex((step) => !lab.isFinished(step)), 0);
+  await lab.goTo(data.at === null ? first : lab.steps.length - 1, { second: data.at });
+}
+if (labs.length > 1) opened?.root.scrollIntoView();
 
-addEventListener("hashchange", followAddress);
-addEventListener("keydown", turnSlide);
-addEventListener("resize", enlarge);
+addEventListener("hashchange", () => followAddress(location.hash)?.root.scrollIntoView({ block: "nearest" }));
+addEventListener("storage", () => (catchUp(), labs.forEach((lab) => lab.showTabs())));
+addEventListener("keydown", turnSlide, { capture: true });
 document.addEventListener("fullscreenchange", () => !document.fullscreenElement && presented && present(presented));

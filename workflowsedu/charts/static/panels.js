@@ -36,6 +36,7 @@ class PanelView {
   load(cell) {
     Object.assign(this, { cell, isNew: true, chosen: null });
     this.people = cell.targets.filter((target) => target.text);
+    this.holder.classList.toggle("wfe-leads", cell.leads && cell.isAlone);
     this.holder.style.flex = `${cell.width} 1 0`;
     this.drawing.ariaLabel = cell.summary;
     const group = { role: "group", tabindex: 0, "aria-label": "People. The arrow keys go through them." };
@@ -111,7 +112,7 @@ function mountPanels(root, vegaEmbed, templates, ast, redraw) {
   }
 
   return {
-    /** Take the widest layout that fits, and enlarge it a little. A slide sets its own `--wfe-zoom`. */
+    /** Take the widest layout that fits. The style sheet enlarges it. */
     arrange({ layouts, gap }, width) {
       const layout = layouts.findLast((each) => each.width <= width) ?? layouts[0];
       const unused = new Map([...spare].map(([name, views]) => [name, [...views]]));
@@ -119,7 +120,7 @@ function mountPanels(root, vegaEmbed, templates, ast, redraw) {
         cells.map((cell) => {
           let view = unused.get(cell.template).shift();
           if (!view) spare.get(cell.template).push((view = new PanelView(templates[cell.template], embed, setFocus)));
-          view.load(cell);
+          view.load({ ...cell, isAlone: layout.rows.flat().every(({ side }) => side === 0) });
           return view;
         }),
       );
@@ -130,7 +131,8 @@ function mountPanels(root, vegaEmbed, templates, ast, redraw) {
       }
       root.style.setProperty("--wfe-gap", `${(100 * gap) / layout.width}%`);
       root.style.setProperty("--wfe-width", `${layout.width}px`);
-      root.style.setProperty("--wfe-aspect", layout.width / layout.rows.reduce((sum, [cell]) => sum + cell.height + 12, 0));
+      const heights = layout.rows.map((cells) => Math.max(...cells.map((c) => c.height + (c.template === "diagram" ? 6 : 80))));
+      root.style.setProperty("--wfe-aspect", layout.width / heights.reduce((sum, height) => sum + height));
       shown = rows.flat();
       focus = { side: 0, on: NO_FOCUS };
     },

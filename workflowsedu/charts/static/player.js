@@ -2,7 +2,7 @@
 // The notebook widget and the exported page both use it. Users' text goes in as text, never HTML.
 
 const CONTROLS = `
-  <div class="wfe-chart"></div>
+  <div class="wfe-screen"><div class="wfe-chart"></div></div>
   <div class="wfe-bar">
     <button type="button" class="wfe-play">Play</button>
     <button type="button" class="wfe-skip-ahead">Skip ahead</button>
@@ -85,6 +85,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   let playing = false;
   let steered = false; // Until the reader moves the clock, each picture opens on its best frame.
   let toldAt = null; // While the animation is giving an answer, the share at which it has.
+  let isInView = true;
   let frame = 0;
   let resting = 0;
 
@@ -101,7 +102,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
       await null;
       while (stale) {
         stale = false;
-        if (!isArranged) panels.arrange(picture, width || chart.clientWidth);
+        if (!isArranged) panels.arrange(picture, width || root.clientWidth);
         isArranged = true;
         await panels.draw({ t: now, palette, motion: playing && !stillness.matches });
       }
@@ -163,6 +164,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
     const tick = (stamp) => {
       const elapsed = Math.min(Math.max(stamp - last, 0), 250) / 1000;
       last = stamp;
+      if (!isInView) return; // It goes on when the reader gets here.
       seek(share + (elapsed * speed.value) / picture.clock.seconds);
       if (share < 1) frame = requestAnimationFrame(tick);
       else setPlaying(false);
@@ -173,7 +175,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
 
   play.onclick = () => {
     if (!picture) return;
-    if (!playing && (!steered || share === 1)) seek(0);
+    if (!playing && (!steered || now > picture.clock.times.at(-1) - 0.001)) seek(0);
     steered = true;
     setPlaying(!playing);
   };
@@ -216,14 +218,19 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   });
 
   const observer = new ResizeObserver(() => {
-    if (!chart.clientWidth || chart.clientWidth === width) return;
-    width = chart.clientWidth;
+    if (!root.clientWidth || root.clientWidth === width) return;
+    width = root.clientWidth;
     onResize(width);
     if (!picture) return;
     isArranged = false;
     requestAnimationFrame(draw);
   });
-  observer.observe(chart);
+  observer.observe(root);
+  const watcher = new IntersectionObserver((changes) => {
+    isInView = changes.at(-1).isIntersecting;
+    if (isInView && playing) setPlaying(true);
+  }, { threshold: 0.25 });
+  watcher.observe(chart);
 
   return {
     /** Show another picture, at the same point of the playback or else at this second. */
@@ -247,6 +254,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
       cancelAnimationFrame(frame);
       clearTimeout(resting);
       observer.disconnect();
+      watcher.disconnect();
       unfollow();
       panels.destroy();
     },

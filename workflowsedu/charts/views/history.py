@@ -36,6 +36,8 @@ def draw(history: History, stage: Stage) -> Panel:
     _system_log(scene, history)
     has_flows, is_symptom = len(np.unique(rows["flow"])) > 1, stage.showing == "the symptom"
     inner, most_down = stage.width - 2 * _PADDING, _MOST_DOWN + 3 * is_symptom
+    if not is_symptom and "flow" in stage.views and len(history.scenario.flows) > 2:
+        most_down -= 2  # The flows above it take the room.
     most_columns = max(int((inner + _BETWEEN) // (_LEAST_COLUMN[has_flows] + _BETWEEN)), 1)
     shown = _worth_showing(history, most_columns * most_down)
     columns = min(math.ceil(len(shown) / most_down), most_columns) or 1
@@ -99,7 +101,7 @@ def _row(scene: Scene, history: History, row: ExecutionRow, place: Box, has_flow
     scene.add(Label(left + 15, y, f"#{row.number:,}", "ink", created))
     scene.add(Label(status_x - 8, y, took, start=ended, align="right"))
     if has_flows:
-        limit = min(text_width(row.flow), took_x - x, 110)
+        limit = min(took_x - x, 110)
         scene.add(Label(x, y, row.flow, "ink", created, limit=max(limit, 1)))
         x += 116
     if x + text_width(started) < took_x:

@@ -18,7 +18,7 @@ from workflowsedu.results.rows import ExecutionRow
 from workflowsedu.words import count, duration
 
 _MOST_DRAWN, _MOST_STAYS = 30, 10
-_LANE, _SHELF, _SEAT, _FINISHED = 92, 52, 54, 150
+_LANE, _SHELF, _SEAT, _FINISHED = 92, 52, 54, 136
 _PIXELS_A_SECOND, _WIDEST = 24, 150
 _ON_A_LANE = [State.QUEUED, State.RUNNING]
 
@@ -62,7 +62,8 @@ class _Queues:
         self.stays = sorted(self._stays(), key=lambda stay: (stay.start, stay.end))
         self.places = defaultdict[int, list[_Place]](list)
         self.middles = dict[Mode, float]()
-        self.width = stage.width if stage.narrow else stage.width - _FINISHED - GAP
+        self.is_stacked = stage.width < 440
+        self.width = stage.width if self.is_stacked else stage.width - _FINISHED - GAP
 
     def _stays(self) -> Iterator[_Stay]:
         spans = self.history.spans.where(execution=self.drawn["id"])
@@ -161,13 +162,13 @@ class _Queues:
         times = [time or ALWAYS for time, _ in staff]
         texts = (count(int(n), "worker") if n < math.inf else "workers" for _, n in staff)
         scene.ticker(label, times, texts)
-        if not (self.stage.narrow or spans.join()["is_own"].all()):
+        if not (self.width < 600 or spans.join()["is_own"].all()):
             x = area.x + area.w * 0.4
             scene.add(
                 *token((x, label.y), "", "other tenant", 24, 14),
                 Label(x + 18, label.y, "other orgs' flows"),
             )
-        if self.stage.width > 440:
+        if self.width > 400:
             label = label._replace(x=label.x - 96, tone="ink")
             scene.counter(label, queued["start"], unless_none("{} in line"), queued["end"])
 
@@ -188,8 +189,8 @@ class _Queues:
         """Draw the last pane. Returns where each execution that has a place there ends up."""
         scene, history = self.scene, self.history
         area = Rect(self.width + GAP, 0, _FINISHED, scene.height)
-        if self.stage.narrow:
-            area = Rect(0, scene.height + GAP, self.width, 90)
+        if self.is_stacked:
+            area = Rect(0, scene.height + GAP, self.width, 78)
         room = pieces.pane(scene, area, "Finished")
         ended = history.own_executions.without(status=Status.IN_PROGRESS).sorted("ended")
         label = Label(room.x + room.w, area.y + 19, "", align="right")

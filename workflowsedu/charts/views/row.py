@@ -174,7 +174,8 @@ def _way(scene: Scene, desk: Rect, table: Rect, access: RowAccess, tone: str, en
         near, far = (desk.x - 6, y), (table.right + 6, y)
     way = (near, far) if is_write else (far, near)
     arrives = min(scene.stage.clock.after_glide(access.time), end)
-    chips = (token(at, value, tone, max(text_width(value) + 16, 26), 26) for at in way)
+    text = "+" if access.value is True else value
+    chips = (token(at, text, tone, max(text_width(text) + 16, 26), 26) for at in way)
     scene.travel([Stop(access.time, chip) for chip in chips], arrives)
     if not scene.stage.narrow:
         words = f"{'wrote' if is_write else 'read'} {value}"

@@ -9,7 +9,7 @@ from workflowsedu.charts import pieces
 from workflowsedu.charts.marks import ALWAYS, FOREVER, Arc, Box, Icon, Label, Line, Mark
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.pieces import GAP, PERSON, Point, Rect, card, centred, token
-from workflowsedu.charts.scene import Scene, Stage, Stop, unless_none
+from workflowsedu.charts.scene import Scene, Stage, Stop, text_width, unless_none
 from workflowsedu.model.services import FixedWindow, InFlight
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.history import History
@@ -104,6 +104,10 @@ class _Slots:
                     room.right - 29 - 32 * place, y - 13, 26, 26, tone, radius=7, alpha=0.45
                 )
                 scene.during(ALWAYS, until, square)
+            through = use.counted[use.counted.join().join("root").has(flow=flow)]["ended"]
+            label = Label(room.right, y - 27, "", align="right")
+            if text_width(flow, 14) + text_width(f"{len(through):,} through") + 20 < room.w:
+                scene.counter(label, through, lambda n: f"{n:,} through" if n else "")
             if not self.stage.narrow:
                 scene.add(Line(self.left.right + 6, y, self.right.x - 8, y, dash=4, width=2))
 

@@ -4,6 +4,7 @@ const WIDGET = "application/vnd.jupyter.widget-view+json";
 const STOPPED = ["restarting", "autorestarting", "dead"];
 
 const hasTag = (cell, tag) => [cell.model.getMetadata("tags")].flat().includes(tag);
+const hasFailedToDraw = (cell) => cell.node.querySelector(".jp-OutputArea-output.jupyter-widgets:not(:has(*))") !== null;
 const whenVisible = (node) =>
   new Promise((resolve) => new IntersectionObserver((seen) => seen.some((s) => s.isIntersecting) && resolve()).observe(node));
 
@@ -17,6 +18,8 @@ class Lesson {
   isLab = (cell) => cell.model.type === "code" && hasTag(cell, "lab") && this.shipped.includes(cell.model.sharedModel.getSource());
   isText = (cell) => cell.model.type === "markdown" && cell.model.getMetadata("editable") === false;
 
+  execute = (cell) => cell.constructor.execute(cell, this.session);
+
   get labs() {
     return this.notebook.widgets.filter(this.isLab);
   }
@@ -26,6 +29,7 @@ class Lesson {
     this.askToSaveOnlyChanges();
     this.guardCells();
     this.offerToRunAgain();
+    this.showAgainIfUndrawn();
     await whenVisible(this.panel.node);
     await this.run();
   }
@@ -38,11 +42,32 @@ class Lesson {
       await this.session.ready;
       if (this.session.session?.kernel?.status === "dead") await this.session.shutdown();
       if (!this.session.session?.kernel) await this.session.changeKernel({ name: this.session.specsManager.specs.default });
-      await Promise.allSettled(this.labs.map((cell) => cell.constructor.execute(cell, this.session)));
+      await Promise.allSettled(this.labs.map(this.execute));
     } finally {
       this.starting = false;
       this.refresh();
     }
+  }
+
+  /**
+   * After a reload, a lab's widget is shown while the widget manager still fetches it from the kernel. The manager
+   * waits two seconds, and does not look again. So if it finishes just then, as on a busy machine, it reports "model not
+   * found" of a model that it has. A second showing finds it. A lab that fails even then counts as stopped.
+   */
+  showAgainIfUndrawn() {
+    const shownAgain = new WeakSet();
+    const look = () => {
+      const undrawn = this.labs.filter(hasFailedToDraw);
+      for (const cell of undrawn.filter((each) => !shownAgain.has(each))) {
+        shownAgain.add(cell);
+        this.execute(cell);
+      }
+      if (undrawn.length) this.refresh();
+    };
+    const isOutput = ({ target }) => target.classList.contains("jp-OutputArea-output");
+    const watcher = new MutationObserver((changes) => changes.some(isOutput) && look());
+    for (const { node } of this.labs) watcher.observe(node, { subtree: true, attributeFilter: ["class"] });
+    this.panel.disposed.connect(() => watcher.disconnect());
   }
 
   /** A file holds only a widget's id, which means nothing to another kernel. */
@@ -113,13 +138,18 @@ class Lesson {
     if (this.panel.isDisposed) return;
     const cells = this.notebook.widgets;
     const runsByItself = this.labs.length > 0 && cells.every((cell) => this.isLab(cell) || !hasTag(cell, "lab"));
-    const stopped = this.labs.some(({ model }) => model.executionCount === null && model.executionState !== "running");
+    const isDown = (cell) => cell.model.executionCount === null || hasFailedToDraw(cell);
+    const stopped = this.labs.some((cell) => cell.model.executionState !== "running" && isDown(cell));
     for (const cell of cells) {
       cell.toggleClass("wfe-lab-cell", this.isLab(cell));
       cell.toggleClass("wfe-text-cell", this.isText(cell));
       cell.toggleClass("wfe-needless", runsByItself && hasTag(cell, "how-to-run"));
     }
+    const wasHidden = this.notice.hidden;
     this.notice.hidden = this.starting || !stopped;
+    const isInUse = this.panel.node.contains(document.activeElement) || document.activeElement === document.body;
+    const isTyping = document.activeElement.closest(".cm-editor");
+    if (wasHidden && !this.notice.hidden && isInUse && !isTyping) this.notice.lastChild.focus();
     this.panel.node.dataset.labs = this.starting ? "starting" : stopped ? "stopped" : "live";
   }
 }

@@ -56,7 +56,7 @@ class Case:
         )
         truth = wf.Step(
             "What happened",
-            "This is what no admin gets to see. Tick the box to compare.",
+            "This is what no admin gets to see. Switch the fix on to compare.",
             controls=["is_fixed"],
         )
         return wf.Lab(

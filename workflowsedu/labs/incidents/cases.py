@@ -1,11 +1,12 @@
 """The eight incidents, each made with numbers of its own for every sitting."""
 
+import math
 from collections.abc import Sequence
 from random import Random
 
 import workflowsedu as wf
 from workflowsedu.labs import causes
-from workflowsedu.labs.figures import seconds_in_line
+from workflowsedu.labs.figures import is_all_done, seconds_in_line
 from workflowsedu.labs.incidents.case import Case
 from workflowsedu.model.cards import Card
 from workflowsedu.model.traffic import Traffic
@@ -106,7 +107,7 @@ def still_active(chance: Random) -> Case:
     return Case(
         "Batches",
         ("04-batches",),
-        f"{n} people left, and {n - bad + 1} still have access. I see only one error.",
+        f"{n} people left, and {n - bad + 1} still have access. Only one row is red.",
         in_turn(suspend),
         (causes.ENDED_EARLY, causes.FIRST_ONLY, causes.SWITCHED_OFF),
         "The rows end at the error, well short of the System Log's count.",
@@ -143,14 +144,14 @@ def quiet_morning(chance: Random) -> Case:
     return Case(
         "Delivery",
         ("05-delivery",),
-        f"{off} of this morning's leavers still have a licence. Every row is green.",
+        f"{off} of this morning's leavers still have a licence. No execution failed.",
         scenario,
         (causes.SWITCHED_OFF, causes.BROKEN, causes.ENDED_EARLY),
         "The rows have a gap of some minutes, and no error.",
         {
             "Wait for Okta to resend": scenario,
             "Run it again for every leaver": with_job(),
-            "Run it for those who still have one": with_job(*unless_done),
+            "Run it again, checking the app first": with_job(*unless_done),
         },
         "Okta replays nothing, and a blind re-run repeats work. Look first, then act.",
     )
@@ -161,6 +162,9 @@ def half_synced(chance: Random) -> Case:
     n, allowed = chance.randrange(40, 90, 10), chance.randint(3, 6)
     update, app = wf.Action("Update", "App", seconds=1), wf.Service("App", wf.InFlight(allowed))
 
+    allowed_seconds = math.ceil(n / allowed)
+    offered = [allowed + step for step in chance.choice([(-2, -1, 0), (-1, 0, 2), (0, 1, 3)])]
+
     def design(concurrency: int) -> wf.Scenario:
         cards = [wf.Search(records=n), wf.ForEach("One user", concurrency, ignore_errors=True)]
         return _design("Sync", wf.Scheduled(), cards, helper=[update], service=app)
@@ -168,12 +172,15 @@ def half_synced(chance: Random) -> Case:
     return Case(
         "Rate limits",
         ("06-rate-limits",),
-        f"The nightly sync is green, yet many of our {n} users are out of date.",
+        f"The nightly sync succeeds, yet many of our {n} users are out of date. It may take "
+        f"{allowed_seconds} s.",
         design(10),
         (causes.REFUSED, causes.CAPPED, causes.THROTTLED),
         "The helpers' errors are 429, which means too many calls.",
-        {f"Set concurrency to {c}": design(c) for c in (allowed, allowed + 3, 19)},
-        "That is as many calls at a time as the app takes.",
+        {f"Set concurrency to {c}": design(c) for c in offered},
+        "That is as many calls at a time as the app takes: count the helpers that succeed "
+        "together.",
+        lambda run: is_all_done(run) and run.duration <= allowed_seconds,
     )
 
 
@@ -191,7 +198,7 @@ def short_report(chance: Random) -> Case:
         f"We sent the notice to all {n} staff, and many say that they never got it.",
         design(search, wf.ForEach("One user")),
         (causes.CAPPED, causes.ENDED_EARLY, causes.REFUSED),
-        "There are exactly 200 helpers, and all are green.",
+        "There are exactly 200 helpers, and all succeeded.",
         {
             "Stream the matching records": design(wf.Stream("App", "One user", records=n)),
             "Raise the concurrency": design(search, wf.ForEach("One user", 10)),
@@ -203,7 +210,7 @@ def short_report(chance: Random) -> Case:
 
 def low_count(chance: Random) -> Case:
     """Helpers that run side by side write over each other."""
-    n, at_once = chance.randrange(30, 70, 10), chance.choice((2, 5, 10))
+    n, at_once = chance.randrange(30, 70, 10), chance.choice((5, 10))
     add = [
         wf.ReadRow("Totals", "seats", into="seats", default=0, seconds=0.2),
         wf.AddToValue("seats"),
@@ -223,13 +230,15 @@ def low_count(chance: Random) -> Case:
         (causes.OVERWRITTEN, causes.CAPPED, causes.THROTTLED),
         "Every helper ran, several at one time, and each reads and writes the same row.",
         {
-            "Set concurrency to 1": design(loop.but(concurrency=1)),
-            "Stream, and count in State": _design(
+            "Add a row for each, and total the rows": design(
+                loop, [wf.CreateRow("Seats", wf.Value("id"))]
+            ),
+            "Set concurrency to 2": design(loop.but(concurrency=2)),
+            "Stream, and add up in State": _design(
                 "Count seats", wf.Scheduled(), [in_state], helper=[wf.AddToValue("State.seats")]
             ),
-            _IGNORE: design(loop.but(ignore_errors=True)),
         },
-        "One at a time, each helper reads what the last one wrote.",
+        "A new row depends on no earlier read. Even two helpers at a time overwrite each other.",
     )
 
 
@@ -274,8 +283,8 @@ MAKERS = (
 )
 
 
-def sitting(seed: int | None = None) -> list[tuple[Case, wf.Lab]]:
-    """Every incident with its lab, in a mixed order. With no seed, each sitting is another."""
+def sitting(seed: int) -> list[tuple[Case, wf.Lab]]:
+    """Every incident with its lab, in a mixed order."""
     chance = Random(seed)
     cases = [make(chance) for make in chance.sample(MAKERS, len(MAKERS))]
     return [(case, case.as_lab(number, chance)) for number, case in enumerate(cases, 1)]

@@ -3,11 +3,14 @@
 from datetime import date
 from functools import cache, partial
 from html import escape
+from random import randrange
 
 import ipywidgets as widgets
 
-from workflowsedu.labs.incidents.cases import sitting
+from workflowsedu.labs import saved_progress
+from workflowsedu.labs.incidents.cases import MAKERS, sitting
 from workflowsedu.labs.lab import Lab
+from workflowsedu.labs.saved_progress import Sitting
 from workflowsedu.labs.steps import Step
 from workflowsedu.labs.widgets.frame import Frame, button, panel, row, set_class
 from workflowsedu.labs.widgets.lab import LabView
@@ -18,20 +21,35 @@ _MARKS = {True: "✓ right", False: "✗ missed", None: "not answered"}
 
 
 class Incidents(Frame):
-    """One sitting. Only the first answer to each question counts."""
+    """A sitting: the one that was saved, unless a seed is given. Only first answers count."""
 
     def __init__(self, seed: int | None = None) -> None:
-        self.cases, self.labs = zip(*sitting(seed), strict=True)
-        self.answers: dict[tuple[int, str], bool] = {}
-        self.view = cache(lambda n: LabView(self.labs[n], partial(self._answered, n)))
-        self.tabs = [button("", partial(self.go_to, n)) for n in range(len(self.cases) + 1)]
+        self.tabs = [button("", partial(self.go_to, n)) for n in range(len(MAKERS) + 1)]
         self.next = button("Next incident →", lambda: self.go_to(self._index + 1))
+        self.again = button("Start a new sitting", self._begin)
         self.score, self._stage = widgets.HTML(), widgets.VBox()
         self.download = Download("Download the summary", self._summary)
-        self._end = panel(self.score, row(self.download))
-        self.go_to(0)
+        self._end = panel(self.score, row(self.download, self.again))
+        self._begin(saved_progress.saved().sitting if seed is None else Sitting(seed=seed))
         tabs = row(widgets.HTML("<b>Incident</b>"), *self.tabs).add_class("wfe-tabs")
         super().__init__([row(tabs, self.next).add_class("wfe-steps"), self._stage])
+
+    def _begin(self, saved: Sitting | None = None) -> None:
+        self._sitting = saved or Sitting(seed=randrange(10**6))
+        self.cases, self.labs = zip(*sitting(self._sitting.seed), strict=True)
+        self.view = cache(
+            lambda n: LabView(self.labs[n], partial(self._answered, n), self._answers(n))
+        )
+        self._save()
+        unfinished = (n for n in range(len(self.cases)) if len(self._answers(n)) < len(_QUESTIONS))
+        self.go_to(next(unfinished, len(self.cases)))
+
+    def _answers(self, index: int) -> dict[str, bool]:
+        return self._sitting.answers.setdefault(self.labs[index].name, {})
+
+    def _save(self) -> None:
+        with saved_progress.changing() as progress:
+            progress.sitting = self._sitting
 
     @staticmethod
     def labs_for_a_page() -> list[Lab]:
@@ -45,12 +63,13 @@ class Incidents(Frame):
         self._show_marks()
 
     def _answered(self, index: int, step: Step, is_right: bool) -> None:
-        self.answers.setdefault((index, step.title), is_right)
+        self._answers(index).setdefault(step.title, is_right)
+        self._save()
         self._show_marks()
 
     def _show_marks(self) -> None:
         for n, tab in enumerate(self.tabs):
-            is_answered = all((n, question) in self.answers for question in _QUESTIONS)
+            is_answered = n < len(self.cases) and len(self._answers(n)) == len(_QUESTIONS)
             tab.description = (
                 f"{'●' if is_answered else '○'} {n + 1}" if n < len(self.cases) else "Your score"
             )
@@ -69,7 +88,7 @@ class Incidents(Frame):
         """Each topic, unless it would give a cause away, its marks and the lessons to revisit."""
         rows = []
         for n, case in enumerate(self.cases):
-            cause, fix = (self.answers.get((n, question)) for question in _QUESTIONS)
+            cause, fix = map(self._answers(n).get, _QUESTIONS)
             topic = f"Incident {n + 1}" if cause is None else case.topic
             revisit = list(case.lessons) if False in (cause, fix) else []
             rows.append((topic, _MARKS[cause], _MARKS[fix], revisit))
@@ -77,7 +96,8 @@ class Incidents(Frame):
 
     def _total(self) -> str:
         questions = len(_QUESTIONS) * len(self.cases)
-        return f"{sum(self.answers.values())} of {questions} right at the first try."
+        right = sum(sum(each.values()) for each in self._sitting.answers.values())
+        return f"{right} of {questions} right at the first try."
 
     def _summary(self) -> tuple[str, bytes]:
         lines = [f"Okta Workflows incidents, {date.today()}", self._total(), ""]

@@ -10,6 +10,7 @@ from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Fate
+from workflowsedu.words import duration
 
 TRIGGERS = {
     "Okta event: Each Record": wf.OktaEvent("each", name="User Deactivated"),
@@ -56,6 +57,11 @@ def offboarding(
 def _still_active(run: wf.Run) -> str:
     twice = having(run, Fate.DONE_TWICE)
     return f"{twice} suspended twice" if twice else f"{missed(run)} still active"
+
+
+def _loop_time(run: wf.Run) -> str:
+    first = run.history.execution(1)
+    return f"{first.size} in {duration(first.ended - first.created)}, {_still_active(run)}"
 
 
 def _suspended(run: wf.Run) -> str:
@@ -119,7 +125,7 @@ lab = Lab(
             options=("0", "1", "10"),
             outcome=_suspended,
             why="The whole batch is one execution, and its cards see only the first event. Nine "
-            "are skipped under a green row.",
+            "are skipped under a row that says Success.",
         ),
         Step(
             "A loop",
@@ -127,6 +133,8 @@ lab = Lab(
             "answer, and then sends the batch again. Find the largest batch that is handled once.",
             settings={"failing_event": None, "trigger": API_ENDPOINT, "for_each": True},
             controls=("batch_size",),
+            views=("flow", "deadline"),
+            figure=_loop_time,
             goal=lambda run: is_all_done(run) and having(run, Fate.DONE) == 7,
             answer={"batch_size": 7},
             why="Seven calls fit into 3 s. You do not choose the size of a batch, so answer first.",

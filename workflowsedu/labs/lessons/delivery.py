@@ -103,7 +103,7 @@ lab = Lab(
             "To repair the outage, a second flow lists all twenty leavers and opens a ticket for "
             "each. How many people then have two tickets?",
             settings={"repair": RERUN},
-            views=("flow",),
+            views=("flow", "fates"),
             options=("0", "8", "12", "20"),
             outcome=lambda run: str(tickets(run) - reached(run)),
             why="The eight are made up for, but a re-run knows nothing of the first run. The "
@@ -194,7 +194,7 @@ retries = Lab(
         ),
     ),
     scenario=answering,
-    views=("flow", "timeline"),
+    views=("flow", "deadline"),
     figure=lambda run: f"sent {'twice' if _is_sent_again(run) else 'once'}",
     steps=(
         Step(
@@ -216,6 +216,87 @@ retries = Lab(
             goal=_is_sent_again,
             answer={"seconds": 3.5},
             why="Okta waits for 3 s. A later answer is no answer, though the work was done.",
+            is_more=True,
+        ),
+    ),
+)
+
+# Other ways to do it twice
+
+LANDS, WEBHOOK, OVERLAP = WAYS = ("A 504 that landed", "A third party's webhook", "A slow job")
+
+
+def repeating(way: str, again: int) -> wf.Scenario:
+    """Work that comes round again, though Okta sends nothing twice."""
+    ticket = wf.Action("Open ticket", "Help desk", seconds=5)
+    traffic: Traffic = wf.Calls("Tickets", wf.At(0), timeout=3, retries=3, sender="the HR app")
+    flows = [wf.Flow("Tickets", wf.Webhook(name="Employee Left"), [ticket])]
+    if way == LANDS:
+        retried = wf.IfError([ticket.but(fails_on={2: 504}, lands_anyway=True)], [ticket])
+        flows = [wf.Flow("Tickets", wf.OktaEvent(name="User Deactivated"), [retried])]
+        traffic = wf.EventHook("Tickets", wf.Burst(3))
+    elif way == OVERLAP:
+        search = wf.Search(records=20, shrinks=True, subjects=True, name="Find pending users")
+        job = wf.Flow("Tickets", wf.Scheduled(), [search, wf.ForEach("One user")])
+        flows = [job, wf.Flow("One user", wf.Helper(), [ticket])]
+        traffic = wf.Calls("Tickets", wf.At(0, again))
+    return wf.Scenario(flows, [wf.Service("Help desk")], [traffic], wf.Platform.ideal())
+
+
+def _done_twice(run: wf.Run) -> int:
+    return having(run, Fate.DONE_TWICE)
+
+
+twice = Lab(
+    "delivery-twice",
+    "Three more ways to do it twice",
+    controls=(
+        Choice("way", "What happens", WAYS, LANDS),
+        Slider(
+            "again",
+            "The job starts again after",
+            (32, 62, 92, 120, 300),
+            62,
+            unit="s",
+            needs=lambda s: s["way"] == OVERLAP,
+        ),
+    ),
+    scenario=repeating,
+    views=("flow", "fates"),
+    figure=lambda run: f"{_done_twice(run)} done twice",
+    steps=(
+        Step(
+            "It landed",
+            "The help desk opens Ben's ticket, but too slowly, so the call ends with 504, “timed "
+            "out”. An If Error card then tries again. How many tickets does Ben have?",
+            options=("0", "1", "2"),
+            outcome=lambda run: str(len(run.history.effects_on(1))),
+            why="An error does not tell you that nothing happened. Look first, and then try again.",
+            is_more=True,
+        ),
+        Step(
+            "Their retries",
+            "Other senders have rules of their own. This HR app waits 3 s for an answer, and "
+            "tries three more times. The flow needs 5 s. How many tickets does Ana get?",
+            settings={"way": WEBHOOK},
+            views=("flow", "deadline"),
+            options=("1", "2", "4"),
+            outcome=lambda run: str(tickets(run)),
+            why=(
+                "Each try starts an execution, and none is stopped. Look up the sender's rules, "
+                "and answer first."
+            ),
+            is_more=True,
+        ),
+        Step(
+            "An overlap",
+            "A job opens a ticket for each of 20 pending users, 5 s each. A user with a ticket "
+            "is no longer pending. Schedule its next run so that nobody gets two.",
+            settings={"way": OVERLAP},
+            controls=("again",),
+            goal=lambda run: not _done_twice(run),
+            answer={"again": 120},
+            why="A run that starts before the last has ended finds the same users still pending.",
             is_more=True,
         ),
     ),
@@ -252,7 +333,7 @@ order = Lab(
         Toggle("rereads", "Read User first"),
     ),
     scenario=overtaking,
-    views=("flow", "timeline"),
+    views=("flow", "history", "fates"),
     figure=lambda run: f"{in_the_app(run).lower()} in the app",
     steps=(
         Step(

@@ -7,7 +7,7 @@ from workflowsedu.labs import causes
 from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import executions_of, slowest, waits_for
 from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.lessons.queues import large_flows
+from workflowsedu.labs.lessons.queues import large_flows, people
 from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Mode, Reply
@@ -26,12 +26,10 @@ TRIGGERS = {
         wf.Polling(),
     )
 }
-PAUSES: dict[str, list[Card]] = {
-    "None": [],
-    "Wait For": [wf.WaitFor(1)],
-    "Wait Until": [wf.WaitUntil(10)],
-    "Pause": [wf.Pause(3)],
-}
+PAUSES = {card.kind: card for card in (wf.WaitFor(1), wf.WaitUntil(5), wf.Pause(3))}
+NO_CALLER = {"trigger": wf.Delegated.title}
+"""For a step that takes over a minute, when a caller would be dropped."""
+BUSY_PLATFORM = wf.Platform.ideal(low_latency_workers=2, standard_workers=2)
 
 
 def onboarding(
@@ -39,33 +37,37 @@ def onboarding(
     computing: float,
     trigger: str,
     pause: str,
+    wait: bool,
     rate_limit: bool,
     stream: bool,
     call_async: bool,
     close: bool,
 ) -> wf.Scenario:
     """One execution, with a control for each constraint. Each optional card has work after it."""
-    cards: list[Card] = [wf.Lookup("Find user", "Slack", seconds=1), *PAUSES[pause]]
+    cards: list[Card] = [wf.Lookup("Find user", "Slack", seconds=1)]
+    if wait:
+        cards.append(PAUSES[pause])
     helpers = []
     if close and TRIGGERS[trigger].has_caller:
         cards.append(wf.Close())
     if stream:
-        cards.append(wf.Stream(None, "One group", records=3, seconds=0.5))
+        cards.append(wf.Stream(None, "One group", records=2, seconds=0.5))
         helpers.append(wf.Flow("One group", wf.Helper(), [wf.Action("Join group", seconds=0.5)]))
     if call_async:
         cards.append(wf.CallFlowAsync("Welcome"))
         helpers.append(wf.Flow("Welcome", wf.Helper(), [wf.Action("Send email", seconds=2)]))
-    cards += [
-        wf.Action("Invite user", "Slack", seconds=1, retries=1, retry_after=15),
-        wf.Function("Compute", computing),
-        wf.Action("Provision", seconds=provisioning),
-    ]
-    limits = [wf.FixedWindow(1, 15)] if rate_limit else []
+    if computing:
+        cards.append(wf.Function("Compute", computing))
+    retries = 1 if rate_limit else 0
+    cards.append(
+        wf.Action("Provision", "Slack", seconds=provisioning, retries=retries, retry_after=60)
+    )
+    limits = [wf.FixedWindow(1, 60)] if rate_limit else []
     return wf.Scenario(
         flows=[wf.Flow("Onboard", TRIGGERS[trigger], cards), *helpers],
         services=[wf.Service("Slack", *limits)],
-        traffic=[wf.Calls("Onboard", wf.At(0))],
-        platform=wf.Platform.ideal(resource_cpu_seconds=wf.Platform().resource_cpu_seconds),
+        traffic=[people("Onboard", wf.At(0))],
+        platform=BUSY_PLATFORM.but(resource_cpu_seconds=wf.Platform().resource_cpu_seconds),
     )
 
 
@@ -86,72 +88,85 @@ lab = Lab(
     "Four ways in, seven ways out",
     controls=(
         Slider("provisioning", "Provision takes", (1, 2, 5, 15, 30, 50, 70, 90), 2, unit="s"),
-        Slider("computing", "Compute takes", (1, 2, 5, 8, 15, 20), 1, unit="s"),
+        Slider("computing", "Compute takes", (0, 2, 5, 8, 15, 20), 0, unit="s"),
         Choice("trigger", "Trigger", tuple(TRIGGERS), wf.ApiEndpoint.title),
-        Choice("pause", "Waiting card", tuple(PAUSES), "None"),
+        Choice("pause", "Waiting card", tuple(PAUSES), "Wait For", needs=lambda s: s["wait"]),
+        Toggle("wait", "A wait"),
         Toggle("rate_limit", "Slack answers 429"),
         Toggle("stream", "Stream"),
         Toggle("call_async", "Call Flow Async"),
         Toggle("close", "Close", needs=lambda s: TRIGGERS[s["trigger"]].has_caller),
     ),
     scenario=onboarding,
-    views=("flow", "timeline"),
+    views=("flow", "queues"),
     figure=lambda run: f"{_began_in(run)}{f', then {_ended_in(run)}' if _is_demoted(run) else ''}",
     steps=(
         Step(
-            "Ways in",
-            "The trigger is the card that starts a flow, and it sets the first mode. Blue is "
-            "low-latency, and green is standard. Find a trigger that starts in standard mode.",
-            controls=("trigger",),
-            goal=lambda run: _began_in(run) is Mode.STANDARD,
-            answer={"trigger": wf.Scheduled.title},
-            why="Schedules and polling cards run on a timer, so nobody is waiting. The other "
-            "four start in low-latency mode.",
+            "A wait",
+            "Ana's execution runs in the fast lane from start to finish. Switch on a Wait For "
+            "card of just one second, and watch where she goes.",
+            controls=("wait",),
+            goal=_is_demoted,
+            answer={"wait": True},
+            why=(
+                "Wait For, Wait Until and Pause each demote an execution, however short they "
+                "are. It never gets back."
+            ),
         ),
         Step(
-            "A wait",
-            "You add a Wait For card of just one second. In which mode do the cards after it run?",
-            settings={"pause": "Wait For"},
-            options=(Mode.LOW_LATENCY, Mode.STANDARD),
-            outcome=_ended_in,
-            why="Wait For, Wait Until and Pause each demote an execution, however short they "
-            "are. It never gets back.",
+            "Async",
+            "Close answers the caller early. Call Flow Async starts a helper and does not wait "
+            "for it. Try each. Which gets work into the standard queue while Ana stays in the "
+            "fast lane?",
+            controls=("close", "call_async"),
+            goal=lambda run: len(run.history.executions) > 1 and not _is_demoted(run),
+            answer={"call_async": True},
+            why=(
+                "An async helper, the square, runs in standard mode, and its caller keeps its "
+                "own. Close demotes every card after it."
+            ),
+        ),
+        Step(
+            "Two more",
+            "Slack can refuse a call with 429, “too many requests”. A stream is a search that "
+            "runs a helper for each result. Try each. At which card does Ana change lane?",
+            settings=NO_CALLER,
+            controls=("rate_limit", "stream"),
+            goal=_is_demoted,
+            answer={"rate_limit": True},
+            why=(
+                "A 429 demotes, even if the retry succeeds. So does a stream, and its helpers "
+                "are standard too."
+            ),
         ),
         Step(
             "Slow or busy",
             "Provision waits for a slow app. Compute is the flow's own heavy work. With no "
             "waiting card, get the execution demoted. Then find a second way.",
+            settings=NO_CALLER,
             controls=("provisioning", "computing"),
             goal=_is_demoted,
             answer={"provisioning": 70},
-            why="It is demoted after 60 s of running, or sooner if it uses too much. Okta gives "
-            "no figure for that.",
+            why=(
+                "It is demoted after 60 s of running, or sooner if it uses too much. Okta gives "
+                "no figure for that."
+            ),
         ),
         Step(
-            "Async",
-            "Close answers the caller early. Call Flow Async starts a helper and does not wait "
-            "for it. Get some work into standard mode while Onboard stays low-latency.",
-            controls=("close", "call_async"),
-            goal=lambda run: len(run.history.executions) > 1 and not _is_demoted(run),
-            answer={"call_async": True},
-            why="An async helper runs in standard mode, and its caller keeps its own. Close "
-            "demotes every card after it.",
-        ),
-        Step(
-            "Two more",
-            "Slack can refuse a call with 429, “too many requests”. A stream is a search that "
-            "runs a helper for each result. Try each. Where does the colour change?",
-            controls=("rate_limit", "stream"),
-            goal=_is_demoted,
-            answer={"rate_limit": True},
-            why="A 429 demotes, even if the retry succeeds. So does a stream, and its helpers "
-            "are standard too.",
-            is_more=True,
+            "Ways in",
+            "The trigger is the card that starts a flow, and it picks the first lane. Find a "
+            "trigger that starts in the standard queue.",
+            controls=("trigger",),
+            goal=lambda run: _began_in(run) is Mode.STANDARD,
+            answer={"trigger": wf.Scheduled.title},
+            why=(
+                "A schedule runs on a timer, so nobody is waiting. We take polling to be the "
+                "same, though Okta's pages disagree on that. The other four start in low-latency "
+                "mode."
+            ),
         ),
     ),
 )
-
-BUSY_PLATFORM = wf.Platform.ideal(low_latency_workers=2, standard_workers=2)
 
 
 def short_wait(large: int, wait: bool) -> wf.Scenario:
@@ -161,14 +176,14 @@ def short_wait(large: int, wait: bool) -> wf.Scenario:
         cards.insert(1, wf.WaitFor(1))
     return wf.Scenario(
         flows=[wf.Flow("Onboard", wf.Webhook(name="Employee Hired"), cards)],
-        traffic=[large_flows(large), wf.Calls("Onboard", wf.Steady(4, every=1.5))],
+        traffic=[large_flows(large), people("Onboard", wf.Steady(4, every=1.5))],
         platform=BUSY_PLATFORM,
     )
 
 
-def _first_took(run: Run) -> float:
-    first = executions_of(run, "Onboard").first()
-    return first.ended - first.created
+def _slowest(run: Run) -> float:
+    rows = executions_of(run, "Onboard")
+    return float(np.max(rows["ended"] - rows["created"]))
 
 
 cost = Lab(
@@ -176,16 +191,17 @@ cost = Lab(
     "What a one-second wait really costs",
     controls=(Slider("large", "Large flows ahead", range(0, 13, 2), 6),),
     scenario=short_wait,
-    views=("flow", "timeline"),
+    views=("flow", "queues"),
     sides={"No wait": {"wait": False}, "Wait For 1 s": {"wait": True}},
-    figure=lambda run: f"{duration(_first_took(run))} with the wait",
+    figure=lambda run: f"{duration(_slowest(run))} with the wait",
     steps=(
         Step(
             "The price",
-            "This flow takes 2 s. On the right it also waits for 1 s, while other orgs' large "
-            "flows fill the standard queue. How long does its first execution take there?",
+            "Four people join, and this flow takes 2 s for each. The second flow also waits for "
+            "1 s. Other orgs' large flows fill the standard queue. How long does the slowest "
+            "take with the wait?",
             options=("2 s", "3 s", "13 s"),
-            outcome=lambda run: duration(_first_took(run)),
+            outcome=lambda run: duration(_slowest(run)),
             why="After its wait, the execution joins the back of the standard line. One second "
             "of waiting costs ten more in line.",
         ),
@@ -193,7 +209,7 @@ cost = Lab(
             "A quiet day",
             "Why did your test not show it? Make the wait cost only its own second.",
             controls=("large",),
-            goal=lambda run: _first_took(run) == 3,
+            goal=lambda run: _slowest(run) == 3,
             answer={"large": 0},
             why="Standard mode is slow only when it is busy, and you cannot see when that is.",
             is_more=True,
@@ -214,7 +230,7 @@ def called_both_ways(calls: int, large: int, helper_waits: bool) -> wf.Scenario:
             ),
             wf.Flow("Helper", wf.Helper(), work),
         ],
-        traffic=[large_flows(large), wf.Calls("Parent", wf.Steady(calls, every=2))],
+        traffic=[large_flows(large), people("Parent", wf.Steady(calls, every=2))],
         platform=BUSY_PLATFORM,
     )
 
@@ -228,7 +244,7 @@ both_ways = Lab(
         Toggle("helper_waits", "Wait For in the helper"),
     ),
     scenario=called_both_ways,
-    views=("flow", "timeline"),
+    views=("flow", "queues"),
     steps=(
         Step(
             "Both ways",
@@ -276,7 +292,7 @@ def access_request(close: str, grant: str, follow_up: str, large: int = 6) -> wf
             wf.Flow("Follow up", wf.Helper(), [wf.WaitFor(5), message]),
         ],
         services=[wf.Service("Directory"), wf.Service("Slack")],
-        traffic=[large_flows(large), wf.Calls("Request", wf.Steady(4, every=2, at=1))],
+        traffic=[large_flows(large), people("Request", wf.Steady(4, every=2, at=1))],
         platform=BUSY_PLATFORM,
     )
 
@@ -298,7 +314,7 @@ challenge = Lab(
         Choice("follow_up", "Run Follow up with", tuple(CALLS), SYNC),
     ),
     scenario=access_request,
-    views=("flow", "timeline"),
+    views=("flow", "queues"),
     steps=(
         causes.diagnosis(
             "The portal says “granted” at once, but access takes 10 s or more.",

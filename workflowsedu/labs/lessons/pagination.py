@@ -1,6 +1,5 @@
-"""Lesson 8: where a running total survives, and what makes paging stop."""
+"""Lesson 8: how a list comes page by page, where a total survives, and what makes paging stop."""
 
-from dataclasses import replace
 from typing import Literal
 
 import workflowsedu as wf
@@ -14,14 +13,15 @@ from workflowsedu.results.totals import totals
 from workflowsedu.words import count, duration
 
 PAGE = 10
-"""Records on a page. The counting labs use only whole pages."""
 
-STATE, OBJECT, RUN_ROW, FIXED_ROW = STORES = (
+NOWHERE, STATE, RUN_ROW, FIXED_ROW, NEW_ROWS = STORES = (
+    "Nowhere",
     "State",
-    "Paginate's object",
     "Table row, keyed by run",
     "Table row, fixed key",
+    "A new row for each record",
 )
+STREAM, FOR_EACH = FETCHES = ("Stream", "Search, then For Each")
 STOPS: dict[str, Literal["last page", "empty page", "never", "set to true"]] = {
     "Remove it at a short page": "last page",
     "Remove it at an empty page": "empty page",
@@ -30,72 +30,69 @@ STOPS: dict[str, Literal["last page", "empty page", "never", "set to true"]] = {
 }
 SHORT_PAGE, EMPTY_PAGE, NO_NEXT_LINK, SET_TO_TRUE = STOPS
 ADD_TO_REPORT = wf.Action("Add to report", whole_list=True)
+CHECK = wf.Action("Check record", seconds=0.25)
 
 
-def _scenario(cards: list[Card], helpers: list[wf.Flow], *starts: float) -> wf.Scenario:
+def _scenario(cards: list[Card], *helpers: wf.Flow, page_size: int = PAGE) -> wf.Scenario:
     return wf.Scenario(
         flows=[wf.Flow("Report", wf.Scheduled(), cards), *helpers],
         services=[wf.Service("API")],
-        traffic=[wf.Calls("Report", wf.At(*starts))],
-        platform=wf.Platform.ideal(stream_page_size=PAGE),
+        traffic=[wf.Calls("Report", wf.At(0))],
+        platform=wf.Platform.ideal(stream_page_size=page_size, stream_record_seconds=0.3),
     )
 
 
+def _counting_in(store: str) -> list[Card]:
+    key = wf.Value("root") if store == RUN_ROW else "total"
+    add_to_row: list[Card] = [
+        wf.ReadRow("count", key, "count", default=0, seconds=0.1),
+        wf.AddToValue("count"),
+        wf.WriteRow("count", key, wf.Value("count"), seconds=0.5),
+    ]
+    others: dict[str, list[Card]] = {
+        NOWHERE: [],
+        STATE: [wf.AddToValue("State.count")],
+        NEW_ROWS: [wf.CreateRow("count", wf.Value("root"), seconds=0.5)],
+    }
+    return others.get(store, add_to_row)
+
+
 def counting(
-    records: int, store: str, concurrency: int, twice: bool = False, stop: str = EMPTY_PAGE
+    records: int, store: str, page_size: int = PAGE, fetch: str = STREAM, twice: bool = False
 ) -> wf.Scenario:
     """A report checks each record, and tries to keep count."""
-    work: list[Card] = [wf.Action("Check record", seconds=0.5)]
-    helpers = []
-    if store == OBJECT:
-        one_page = [
-            wf.ContinueIf(wf.Compare("item", "!=", None)),
-            wf.ForEach("One record", concurrency),
-            wf.AddToValue("count", PAGE),
-        ]
-        helpers.append(wf.Flow("One page", wf.Helper(), one_page))
-        fetch: Card = wf.Paginate(
-            "API",
-            records=records,
-            seconds=0.2,
-            page_size=PAGE,
-            stop=STOPS[stop],
-            helper="One page",
-            object={"count": 0},
-        )
-    else:
-        fetch = wf.Stream(
-            "API", "One record", records=records, seconds=0.2, concurrency=concurrency
-        )
-        if store == STATE:
-            fetch = fetch.but(state={"count": 0})
-            work.append(wf.AddToValue("State.count"))
-        else:
-            key = wf.Value("root") if store == RUN_ROW else "total"
-            work += [
-                wf.ReadRow("count", key, "count", default=0, seconds=0.1),
-                wf.AddToValue("count"),
-                wf.WriteRow("count", key, wf.Value("count"), seconds=0.1),
-            ]
-    helpers.append(wf.Flow("One record", wf.Helper(), work))
-    return _scenario([fetch], helpers, *((0, records) if twice else (0,)))
+    state = {"count": 0} if store == STATE else {}
+    cards: list[Card] = [wf.Stream("API", "One record", records=records, seconds=1, state=state)]
+    if fetch == FOR_EACH and store != STATE:
+        search = wf.Search("API", records=records, seconds=1, page_size=page_size)
+        cards = [search, wf.ForEach("One record")]
+    helper = wf.Flow("One record", wf.Helper(), [CHECK, *_counting_in(store)])
+    scenario = _scenario(cards, helper, page_size=page_size)
+    return scenario.but(traffic=[wf.Calls("Report", wf.At(0, 60))]) if twice else scenario
 
 
 def total(run: wf.Run) -> object:
     """The count that the report ends with, wherever it is kept."""
-    return next((each.log[-1].value for each in reversed(totals(run.history))), 0)
+    history = run.history
+    if kept := totals(history):
+        return kept[-1].log[-1].value
+    if rows := history.tables.get("count"):
+        return len([*rows.values()][-1])
+    return next((each.value for each in reversed(history.values) if each.name == "count"), 0)
 
 
-STORE = Choice("store", "Keep the count in", STORES, STATE)
-CONCURRENCY = Slider("concurrency", "Concurrency", (1, 2, 5, 10), 1)
+def _calls(run: wf.Run) -> str:
+    return count(len(run.history.pages), "call")
+
 
 lab = Lab(
     "pagination",
     "Count the records",
     controls=(
-        Slider("records", "Records", range(PAGE, 101, PAGE), 30),
-        STORE,
-        CONCURRENCY,
+        Slider("records", "Records", range(PAGE, 51, PAGE), 30),
+        Slider("page_size", "Records on a page", (5, 10, 15, 20), PAGE),
+        Choice("store", "Keep the count in", STORES, STATE),
+        Choice("fetch", "Fetch them with", FETCHES, STREAM, needs=lambda s: s["store"] != STATE),
         Toggle("twice", "Run the report twice"),
     ),
     scenario=counting,
@@ -103,39 +100,64 @@ lab = Lab(
     figure=lambda run: f"the count says {total(run)}",
     steps=(
         Step(
-            "State",
-            "The flow streams 30 records to a helper, and sends along a count of 0 in State. Each "
-            "helper adds 1 to it. What does the count say after the last record?",
-            options=("0", "1", "10", "30"),
-            outcome=lambda run: str(total(run)),
-            why="Each helper gets a fresh copy of State, adds 1 to 0, and is gone. Nothing "
-            "warns you.",
+            "Pages",
+            "The API hands out its 30 records one page at a time. A cursor marks where the next "
+            "page begins. Change the size of a page, so that two calls fetch them all.",
+            settings={"store": NOWHERE, "page_size": 5},
+            controls=("page_size",),
+            goal=lambda run: len(run.history.pages) == 2,
+            answer={"page_size": 15},
+            figure=_calls,
+            why=(
+                "Each page costs a call, so bigger pages are quicker. Every API has a largest size."
+            ),
         ),
         Step(
-            "A safe place",
-            "Paginate is a card that fetches a page in each round, and hands an object on to the "
-            "next round. A table lives outside the flow. Find a place where the count reaches 30.",
-            controls=("store",),
-            goal=lambda run: total(run) == 30,
-            answer={"store": OBJECT},
-            why="Paginate's object and a table row both outlive a helper. State does not.",
+            "State",
+            "The stream sends each helper a count of 0, in an input named State. Each helper "
+            "adds 1 to it. What does the count say after the last of the 30 records?",
+            options=("0", "1", "10", "30"),
+            outcome=lambda run: str(total(run)),
+            why=(
+                "Each helper gets a fresh copy of State, adds 1 to 0, and is gone. Nothing warns "
+                "you."
+            ),
         ),
         Step(
             "A race",
-            "Each helper reads the row, adds 1, and writes it back. Concurrency is how many "
-            "helpers run at one time. Can you make the count go wrong?",
+            "A table lives outside the flow, so you keep the count in a row. Each helper reads "
+            "it, adds 1, and writes it back. A stream does not wait for its helpers. Does the "
+            "count reach 30?",
             settings={"store": RUN_ROW},
-            controls=("concurrency",),
-            goal=lambda run: total(run) != 30,
-            answer={"concurrency": 5},
-            why="Helpers that run together read the same number, and overwrite each other.",
+            views=("flow", "row"),
+            options=("Yes", "No"),
+            outcome=lambda run: "Yes" if total(run) == 30 else "No",
+            why=(
+                "Helpers that overlap read the same number, and overwrite each other. We know of "
+                "no setting that makes a stream's helpers take turns."
+            ),
+        ),
+        Step(
+            "A safe place",
+            "Find a design whose count reaches 30. There are two: one that reads no count, and "
+            "one whose helpers take turns.",
+            settings={"store": RUN_ROW},
+            controls=("store", "fetch"),
+            views=("flow", "row"),
+            goal=lambda run: total(run) == 30,
+            answer={"store": NEW_ROWS},
+            why=(
+                "A new row depends on no earlier read: count the rows when the helpers have "
+                "ended. And For Each, unlike a stream, can run one helper at a time."
+            ),
         ),
         Step(
             "Twice",
             "The report now runs twice, and each run should count only its own 30 records. Which "
             "place does that?",
-            settings={"store": FIXED_ROW, "twice": True},
+            settings={"store": FIXED_ROW, "fetch": FOR_EACH, "twice": True},
             controls=("store",),
+            views=("flow", "row"),
             goal=lambda run: total(run) == 30,
             answer={"store": RUN_ROW},
             why="With a fixed key, one run adds to the last. Each run needs a count of its own.",
@@ -145,61 +167,23 @@ lab = Lab(
 )
 
 
-def reading_the_log(stop: str) -> wf.Scenario:
-    """Paginate reads a log that always offers a next page."""
-    card = wf.Paginate("API", records=2_500, seconds=0.5, page_size=1_000, stop=STOPS[stop])
-    return _scenario([card, ADD_TO_REPORT], [], 0)
-
-
-break_key = Lab(
-    "pagination-break",
-    "2,500 log events, 1,000 on a page",
-    controls=(Choice("stop", "The break key", tuple(STOPS), EMPTY_PAGE),),
-    scenario=reading_the_log,
-    views=("flow", "pages"),
-    figure=lambda run: count(len(run.history.calls), "call"),
-    steps=(
-        Step(
-            "Break",
-            "Paginate's object has a key named break, which decides when the paging ends. This "
-            "log has three pages, and after the last you set break to true. How many calls are "
-            "made?",
-            settings={"stop": SET_TO_TRUE},
-            options=("3", "4", "5,000"),
-            outcome=lambda run: f"{len(run.history.calls):,}",
-            why="Paginate stops when the key is gone, whatever its value. So it runs on to its "
-            "cap of 5,000 rounds.",
-        ),
-        Step(
-            "The last page",
-            "This log always offers a link to a next page, as Okta's System Log does when you "
-            "poll it. A short page is one that is not full. Read the log in the fewest calls.",
-            settings={"stop": NO_NEXT_LINK},
-            controls=("stop",),
-            goal=lambda run: len(run.history.calls) == 3,
-            answer={"stop": SHORT_PAGE},
-            why="A short page must be the last. Waiting for an empty one costs one more call.",
-        ),
-    ),
-)
+def _recursion(read: wf.ReadPage, *work: Card) -> wf.Flow:
+    """A helper that reads one page, and calls itself unless the page was short."""
+    again = wf.ContinueIf(wf.Compare("rows", "==", read.page_size)), wf.CallFlow("Next page")
+    return wf.Flow("Next page", wf.Helper(), [read, *work, *again])
 
 
 def recursing(rows: int, page_size: int) -> wf.Scenario:
-    """A helper reads one page, and calls itself unless the page was short."""
-    cards = [
-        wf.ReadPage("API", records=rows, seconds=0.5, page_size=page_size),
-        ADD_TO_REPORT,
-        wf.ContinueIf(wf.Compare("rows", "==", page_size)),
-        wf.CallFlow("Next page"),
-    ]
-    return _scenario([wf.CallFlow("Next page")], [wf.Flow("Next page", wf.Helper(), cards)], 0)
+    """A report adds a table's rows page by page."""
+    read = wf.ReadPage("API", records=rows, seconds=0.5, page_size=page_size)
+    return _scenario([wf.CallFlow("Next page")], _recursion(read, ADD_TO_REPORT))
 
 
 recursion = Lab(
     "pagination-recursion",
     "A helper that calls itself",
     controls=(
-        Slider("rows", "Rows", (1_000, 2_500, 5_000, 10_000, 15_000, 20_000), 5_000),
+        Slider("rows", "Rows", (200, 1_000, 2_500, 5_000, 10_000, 15_000, 20_000), 5_000),
         Slider("page_size", "Rows on a page", (50, 100, 200, 1_000, 3_500), 50),
     ),
     scenario=recursing,
@@ -207,15 +191,27 @@ recursion = Lab(
     figure=missed_of_all,
     steps=(
         Step(
+            "It calls itself",
+            "This helper reads a page of 50 rows, and calls itself for the next unless the page "
+            "was short, which means not full. There are 200 rows. How many calls does it make?",
+            settings={"rows": 200},
+            options=("1 call", "4 calls", "5 calls"),
+            outcome=_calls,
+            why=(
+                "The fourth page is full, so only an empty fifth shows that it was the last. "
+                "Each helper stays open until the one that it called has ended."
+            ),
+        ),
+        Step(
             "Too deep",
-            "This helper reads a page, and calls itself unless the page was short. Depth is how "
-            "many of those calls are open, one inside another. Raise the rows until it fails.",
+            "The open helpers stack up, one for each page. Raise the rows until the flow fails.",
             controls=("rows",),
             goal=lambda run: not is_all_done(run),
             answer={"rows": 15_000},
-            why="At 250 levels it fails with “Stack limit exceeded”. That is 12,500 rows at 50 a "
-            "page.",
-            is_more=True,
+            why=(
+                "At 250 levels it fails with “Stack limit exceeded”. That is 12,500 rows at 50 a "
+                "page."
+            ),
         ),
         Step(
             "Further",
@@ -225,18 +221,97 @@ recursion = Lab(
             goal=is_all_done,
             answer={"page_size": 100},
             why="The limit is on pages, not rows, so bigger pages reach further.",
+        ),
+    ),
+)
+
+
+def reading_the_log(stop: str, counts: bool) -> wf.Scenario:
+    """Paginate reads a log that always offers a next page."""
+    card = wf.Paginate("API", records=2_500, seconds=0.5, page_size=1_000, stop=STOPS[stop])
+    if not counts:
+        return _scenario([card, ADD_TO_REPORT])
+    helper = wf.Flow("One page", wf.Helper(), [ADD_TO_REPORT, wf.AddToValue("count")])
+    return _scenario([card.but(helper=helper.name, object={"count": 0})], helper)
+
+
+break_key = Lab(
+    "pagination-break",
+    "2,500 log events, 1,000 on a page",
+    controls=(
+        Choice("stop", "The break key", tuple(STOPS), EMPTY_PAGE),
+        Toggle("counts", "Count the pages"),
+    ),
+    scenario=reading_the_log,
+    views=("flow", "pages"),
+    figure=_calls,
+    steps=(
+        Step(
+            "The object",
+            "Paginate fetches a page in each round, and hands an object on to the next round. "
+            "Each round adds 1 to a count in it. What does that say after this log's three pages?",
+            settings={"stop": SHORT_PAGE, "counts": True},
+            options=("0", "1", "3"),
+            outcome=lambda run: str(total(run)),
+            why="What one round returns, the next one gets. Unlike State, the object remembers.",
+        ),
+        Step(
+            "Break",
+            "The object's key named break decides when the paging ends. After the last of the "
+            "three pages, you set break to true. How many calls are made?",
+            settings={"stop": SET_TO_TRUE},
+            options=("3", "4", "5,000"),
+            outcome=lambda run: f"{len(run.history.calls):,}",
+            why=(
+                "Paginate stops when the key is gone, whatever its value. So it runs on to its "
+                "cap of 5,000 rounds."
+            ),
+        ),
+        Step(
+            "The last page",
+            "This log always offers a link to a next page, as Okta's System Log does when you "
+            "poll it. Read it in the fewest calls.",
+            settings={"stop": NO_NEXT_LINK},
+            controls=("stop",),
+            goal=lambda run: len(run.history.calls) == 3,
+            answer={"stop": SHORT_PAGE},
+            why="A short page must be the last. Waiting for an empty one costs one more call.",
             is_more=True,
         ),
     ),
 )
+
+INPUT, OBJECT = "A recursion's input", "Paginate's object"
+
+
+def checking_the_log(store: str, concurrency: int, stop: str, records: int = 100) -> wf.Scenario:
+    """The count is kept by a stream's helpers, or else once for each page."""
+    if store in (STATE, RUN_ROW):
+        return counting(records, store)
+    one_record = wf.Flow("One record", wf.Helper(), [CHECK])
+    loop = wf.ForEach("One record", concurrency)
+    if store == INPUT:
+        read = wf.ReadPage("API", records=records, seconds=1, page_size=PAGE)
+        next_page = _recursion(read, loop, wf.AddToValue("count", wf.Value("rows")))
+        return _scenario([wf.CallFlow("Next page")], next_page, one_record)
+    unless_empty = wf.ContinueIf(wf.Compare("item", "!=", None))
+    one_page = wf.Flow("One page", wf.Helper(), [unless_empty, loop, wf.AddToValue("count", PAGE)])
+    card = wf.Paginate("API", records=records, seconds=1, page_size=PAGE, stop=STOPS[stop])
+    return _scenario([card.but(helper="One page", object={"count": 0})], one_page, one_record)
 
 
 challenge = Lab(
     "pagination-challenge",
     "Count 100 log events",
     controls=(
-        replace(STORE, default=RUN_ROW),
-        replace(CONCURRENCY, default=5),
+        Choice("store", "Keep the count in", (RUN_ROW, STATE, INPUT, OBJECT), RUN_ROW),
+        Slider(
+            "concurrency",
+            "For Each concurrency",
+            (1, 2, 5, 10),
+            1,
+            needs=lambda s: s["store"] in (INPUT, OBJECT),
+        ),
         Choice(
             "stop",
             "The break key",
@@ -245,16 +320,20 @@ challenge = Lab(
             needs=lambda s: s["store"] == OBJECT,
         ),
     ),
-    scenario=lambda records=100, **design: counting(records, **design),
+    scenario=checking_the_log,
     views=("flow", "pages"),
     steps=(
         causes.diagnosis(
-            "The log has 100 events, and the report says that it checked 20.",
+            "The log has 100 events, and the report says that it checked about half of them.",
             (causes.CAPPED, causes.OVERWRITTEN, causes.ENDED_EARLY),
-            "All 100 helpers ran and succeeded, five at the same moment. Each five added only 1.",
+            "All 100 helpers succeeded, but each began before the last had ended, and read its "
+            "count.",
         ),
     ),
-    task="You are building a connector for that endless log. Make its count right, and quick.",
+    task=(
+        "Make the count right, and quick. Paginate counts as a fix here, but an ordinary flow "
+        "does not have it."
+    ),
     goals=(
         Goal(
             "The count is right",
@@ -268,8 +347,10 @@ challenge = Lab(
         ),
     ),
     loads={"300 events": {"records": 300}},
-    hint="To be fast, you need concurrency. Which place is updated once a page, by one helper at "
-    "a time? Then make sure that the paging ends.",
-    answer={"store": OBJECT, "concurrency": 5, "stop": EMPTY_PAGE},
-    why="Paginate's rounds run in turn, so no two helpers race for the count.",
+    hint=(
+        "Which places are updated once a page, with the pages in turn? Then let each page's For "
+        "Each run several helpers at a time."
+    ),
+    answer={"store": INPUT, "concurrency": 5},
+    why="The pages come in turn and hand the count on, so no two helpers race for it.",
 )

@@ -8,6 +8,7 @@ from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import seconds_in_line, slowest, timeouts, waits_for
 from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.model.arrivals import Arrivals
 from workflowsedu.model.cards import Card
 from workflowsedu.words import duration
 
@@ -17,10 +18,15 @@ def large_flows(n: int) -> wf.OtherTenants:
     return wf.OtherTenants(wf.Burst(n), seconds=4)
 
 
+def people(flow: str, arrivals: Arrivals) -> wf.Calls:
+    """Starts of a flow, each for a person with a name."""
+    return wf.Calls(flow, arrivals, with_fates=True)
+
+
 def one_queue(
-    large: int, own_work: float, slack: float, wait: bool, rate_limit: bool
+    large: int, requests: int, own_work: float, slack: float, wait: bool, rate_limit: bool
 ) -> wf.Scenario:
-    """The help desk unlocks six accounts, on a platform with one queue and two workers."""
+    """The help desk unlocks accounts, on a platform with one queue and two workers."""
     cards: list[Card] = [wf.Function("Check request", own_work)]
     if wait:
         cards.append(wf.WaitFor(5))
@@ -29,7 +35,7 @@ def one_queue(
     return wf.Scenario(
         flows=[wf.Flow("Unlock", wf.Delegated(), cards)],
         services=[wf.Service("Slack", *limits, waits_for_reset=True)],
-        traffic=[large_flows(large), wf.Calls("Unlock", wf.Steady(6, every=2, at=1))],
+        traffic=[large_flows(large), people("Unlock", wf.Steady(requests, every=2, at=1))],
         platform=wf.Platform.ideal(low_latency=False, standard_workers=2),
     )
 
@@ -43,6 +49,7 @@ lab = Lab(
     "One queue for everyone",
     controls=(
         Slider("large", "Large flows ahead", range(13), 6),
+        Slider("requests", "Requests", range(1, 7), 1),
         Slider("own_work", "Your own cards take", (0.5, 1, 2, 3, 4), 0.5, unit="s"),
         Slider("slack", "Slack takes", (0.5, 1, 2, 3, 4), 0.5, unit="s"),
         Toggle("wait", "Wait For 5 s"),
@@ -53,9 +60,19 @@ lab = Lab(
     figure=_longest_line,
     steps=(
         Step(
+            "A worker",
+            "Ana is locked out. Your flow takes a free worker for 1 s, and she is in. Other "
+            "orgs' large flows use the same two workers. Add some until she has to wait.",
+            settings={"large": 0},
+            controls=("large",),
+            goal=lambda run: seconds_in_line(run) > 0,
+            answer={"large": 2},
+            why="With every worker busy, an execution stands in line, however little it has to do.",
+        ),
+        Step(
             "In line",
-            "Your flow has 1 s of work to do. There are two workers, and six large flows of other "
-            "orgs, each 4 s long, came a second before it. How long until your flow has finished?",
+            "Now six large flows, each 4 s long, come a second before Ana. Her unlock still has "
+            "1 s of work to do. How long until it has finished?",
             options=("1 s", "4 s", "12 s", "24 s"),
             outcome=lambda run: duration(waits_for(run, "Slack")[0]),
             why="Two workers need 12 s for the six large flows. Yours stands in line for 11 of "
@@ -65,7 +82,7 @@ lab = Lab(
             "Your own line",
             "Now nobody else is here, and a request comes every 2 s. Can you make a line all by "
             "yourself?",
-            settings={"large": 0},
+            settings={"large": 0, "requests": 6},
             controls=("own_work", "slack"),
             goal=lambda run: seconds_in_line(run) > 0,
             answer={"own_work": 1, "slack": 4},
@@ -76,7 +93,7 @@ lab = Lab(
             "A wait",
             "A Wait For card now makes each execution last 6 s. That is too long for two workers, "
             "if a waiting execution keeps its worker. Will anyone stand in line?",
-            settings={"large": 0, "wait": True},
+            settings={"large": 0, "requests": 6, "wait": True},
             options=("Yes", "No"),
             outcome=lambda run: "Yes" if seconds_in_line(run) else "No",
             why="A waiting execution is parked, and gives its worker back. The wait slows only "
@@ -87,9 +104,8 @@ lab = Lab(
             "A limit",
             "Six unlocks take 12 s. Slack can limit you to two calls in 15 s, and a refused call "
             "then backs off: it waits, and tries again. Let Slack set your pace.",
-            settings={"large": 0},
+            settings={"large": 0, "requests": 6},
             controls=("rate_limit",),
-            views=("flow", "timeline"),
             goal=lambda run: run.duration > 12,
             answer={"rate_limit": True},
             figure=lambda run: f"{duration(run.duration)} in all",
@@ -129,7 +145,7 @@ before_and_after = Lab(
         Toggle("low_latency", "Keep one worker for quick flows"),
     ),
     scenario=sign_ins,
-    views=("flow", "latency"),
+    views=("flow", "queues"),
     figure=lambda run: f"{timeouts(run)} of 12 too late",
     steps=(
         Step(
@@ -166,7 +182,7 @@ before_and_after = Lab(
 
 
 def surge(lag: float) -> wf.Scenario:
-    """Forty webhooks come twice as fast as two workers can serve them, until six more arrive."""
+    """Two dozen webhooks come twice as fast as two workers serve them, until six more arrive."""
     return wf.Scenario(
         flows=[
             wf.Flow(
@@ -175,7 +191,7 @@ def surge(lag: float) -> wf.Scenario:
                 [wf.Action("Create account", seconds=2)],
             )
         ],
-        traffic=[wf.Calls("New hire", wf.Steady(40, every=0.5))],
+        traffic=[people("New hire", wf.Steady(24, every=0.5))],
         platform=wf.Platform.ideal(low_latency_workers=2, extra_workers=6, capacity_lag=lag),
     )
 
@@ -190,8 +206,9 @@ capacity = Lab(
     steps=(
         Step(
             "A surge",
-            "Forty new hires come twice as fast as two workers can serve them. Okta adds workers, "
-            "but only after a lag. How short must it be, so that nobody stands in line for 2 s?",
+            "Two dozen new hires come twice as fast as two workers can serve them. Okta adds "
+            "workers, but only after a lag. How short must it be, so that nobody stands in line "
+            "for 2 s?",
             controls=("lag",),
             goal=lambda run: seconds_in_line(run) < 2,
             answer={"lag": 2},
@@ -224,7 +241,7 @@ def help_desk(find_user: str, report: str, requests: int = 8) -> wf.Scenario:
             wf.Flow("Report", wf.Helper(), [write]),
         ],
         services=[wf.Service("Slack"), wf.Service("Audit")],
-        traffic=[wf.Calls("Unlock", wf.Steady(requests, every=1, at=1))],
+        traffic=[people("Unlock", wf.Steady(requests, every=1, at=1))],
         platform=wf.Platform.ideal(low_latency_workers=2, standard_workers=2),
     )
 
@@ -237,13 +254,13 @@ challenge = Lab(
         Choice("report", "Write the report", REPORT, BEFORE),
     ),
     scenario=help_desk,
-    views=("flow", "timeline"),
+    views=("flow", "queues"),
     steps=(
         causes.diagnosis(
             "Eight people asked to be unlocked. Each pair waited longer than the last.",
-            (causes.REFUSED, causes.DEMOTED, causes.IN_LINE),
+            (causes.REFUSED, causes.BROKEN, causes.IN_LINE),
             "The same cards took longer and longer, with no error, and every row has the bolt of "
-            "low-latency mode. The flow stood behind itself.",
+            "the low-latency queue. The flow stood behind itself.",
         ),
     ),
     task="Unlock people quickly, and keep the audit report. An async helper is one that your flow "

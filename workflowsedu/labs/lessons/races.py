@@ -22,7 +22,7 @@ def onboarding(lag: float, wait: float | None, joiners: int = 8, retries: int = 
     cards = [
         wf.Action("Create user", "Mail app", seconds=0.4),
         *([wf.WaitFor(wait)] if wait else []),
-        wf.Lookup("Read user", "Mail app", seconds=0.2, retries=retries, retry_after=5),
+        wf.Lookup("Read user", "Mail app", seconds=0.2, retries=retries, retry_after=60),
         wf.Action("Send welcome", seconds=0.2),
     ]
     return wf.Scenario(
@@ -71,8 +71,8 @@ lab = Lab(
 ONE_ROW, A_ROW_EACH = COUNTING = ("Add 1 to one row", "Add a row for each")
 
 
-def counting(every: float, way: str) -> wf.Scenario:
-    """Each of ten sign-ins is counted in a table."""
+def counting(sign_ins: int, every: float, way: str) -> wf.Scenario:
+    """Each sign-in is counted in a table."""
     cards: list[Card] = [wf.CreateRow("Sign-ins", wf.Value("id"), seconds=0.5)]
     if way == ONE_ROW:
         cards = [
@@ -81,7 +81,7 @@ def counting(every: float, way: str) -> wf.Scenario:
             wf.WriteRow("Sign-ins", "count", wf.Value("count"), seconds=0.5),
         ]
     flow = wf.Flow("Count", wf.OktaEvent(name="User Sign In"), cards)
-    return wf.Scenario([flow], [], [wf.EventHook("Count", wf.Steady(10, every))], _IDEAL)
+    return wf.Scenario([flow], [], [wf.EventHook("Count", wf.Steady(sign_ins, every))], _IDEAL)
 
 
 def _counted(run: wf.Run) -> int:
@@ -92,25 +92,27 @@ one_row = Lab(
     "races-row",
     "Two writers and one row",
     controls=(
+        Slider("sign_ins", "Sign-ins", (2, 3, 5, 10), 10),
         Slider("every", "Time between sign-ins", (0.1, 0.2, 0.3, 0.6, 1, 2), 2, unit="s"),
         Choice("way", "To count a sign-in", COUNTING, ONE_ROW),
     ),
     scenario=counting,
-    views=("flow", "timeline"),
-    figure=lambda run: f"{_counted(run)} of 10 counted",
+    views=("flow", "row"),
+    figure=lambda run: f"{_counted(run)} of {len(run.history.items)} counted",
     steps=(
         Step(
             "Closer",
             "For each sign-in, the flow reads a count from a table, adds 1 and writes it back. "
-            "Bring the ten sign-ins closer together. Can you make the count go wrong?",
+            "Bring Ana's and Ben's closer together. Can you make the count go wrong?",
+            settings={"sign_ins": 2},
             controls=("every",),
-            goal=lambda run: _counted(run) < 10,
+            goal=lambda run: _counted(run) < 2,
             answer={"every": 0.3},
             why="Executions that overlap read the same count, and each writes it back plus 1.",
         ),
         Step(
             "No lock",
-            "Nothing locks a row between two cards. Find a way to count all ten at this pace.",
+            "Nothing locks a row between two cards. Find a way to count ten sign-ins at this pace.",
             settings={"every": 0.2},
             controls=("way",),
             goal=lambda run: _counted(run) == 10,
@@ -127,7 +129,7 @@ def clean_up(users: int, reads: str) -> wf.Scenario:
     """A job pages through the active users who are idle, and suspends each."""
     cards = [
         *([wf.SetValue("offset", 0)] if reads == FIRST_PAGE else []),
-        wf.ReadPage("Okta", name="Find idle, active users", records=users, shrinks=True),
+        wf.ReadPage("Okta", name="Find idle, active users", records=users, shrinks=True, seconds=1),
         wf.Action("Suspend them", "Okta", seconds=1, whole_list=True),
         wf.ContinueIf(wf.Compare("rows", "==", 200)),
         wf.CallFlow("Clean up"),
@@ -144,7 +146,7 @@ pages = Lab(
         Choice("reads", "Each round reads", PAGES, NEXT_PAGE),
     ),
     scenario=clean_up,
-    views=_PEOPLE,
+    views=("flow", "pages"),
     figure=missed_of_all,
     steps=(
         Step(
@@ -207,8 +209,10 @@ itself = Lab(
             outcome=lambda run: {1: "Once", 2: "Twice"}.get(
                 len(run.history.executions), "It never stops"
             ),
-            why="Its own update is an event too. Every row is green, and each uses the org's daily "
-            "quota of events.",
+            why=(
+                "Its own update is an event too. Every execution succeeds, and each uses the "
+                "org's daily quota of events."
+            ),
         ),
         Step(
             "Who did it?",
@@ -230,18 +234,11 @@ def two_jobs(second_at: float) -> wf.Scenario:
         wf.ContinueIf(wf.Compare("row", "==", True)),
         wf.Action("Message"),
     ]
+    users = wf.Search(records=20, subjects=True)
     flows = [
-        wf.Flow(
-            "Tell",
-            wf.Scheduled(),
-            [wf.Stream(None, "Tell one", records=20, subjects=True, concurrency=1)],
-        ),
+        wf.Flow("Tell", wf.Scheduled(), [users, wf.ForEach("Tell one")]),
         wf.Flow("Tell one", wf.Helper(), message),
-        wf.Flow(
-            "List",
-            wf.Scheduled(),
-            [wf.Stream(None, "List one", name="List", records=20, subjects=True, concurrency=1)],
-        ),
+        wf.Flow("List", wf.Scheduled(), [users, wf.ForEach("List one")]),
         wf.Flow("List one", wf.Helper(), [wf.CreateRow("Review", user, seconds=100)]),
     ]
     return wf.Scenario(
@@ -260,7 +257,7 @@ early_read = Lab(
         Slider("second_at", "“Tell” starts after", (450, 900, 1800, 2700, 3600), 900, unit="s"),
     ),
     scenario=two_jobs,
-    views=("flow",),
+    views=("flow", "row"),
     figure=lambda run: f"{_not_told(run)} of 20 not told",
     steps=(
         Step(
@@ -329,7 +326,7 @@ challenge = Lab(
     "Twelve joiners and no welcome",
     controls=(
         Slider("wait", "Wait For before Read user", (None, 1, 2, 3, 5, 30, 60), None, unit="s"),
-        Slider("retries", "Retries of Read user", (0, 1, 3, 10), 0),
+        Slider("retries", "Retries of Read user", (0, 1, 3, 5), 0),
     ),
     scenario=new_hires,
     views=_PEOPLE,

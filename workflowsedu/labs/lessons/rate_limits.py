@@ -75,7 +75,7 @@ lab = Lab(
         replace(RETRIES, needs=lambda s: s["concurrency"] + (s["other"] or 0) > CAP),
     ),
     scenario=sharing,
-    views=("flow", "rate limit"),
+    views=("flow", "slots"),
     sweeps=SWEEP,
     figure=_time_and_failures,
     steps=(
@@ -87,7 +87,7 @@ lab = Lab(
             controls=("concurrency",),
             goal=lambda run: is_all_done(run) and run.duration <= 10,
             answer={"concurrency": 10},
-            why="Alone, it gets faster right up to the app's limit: the line in the chart.",
+            why="Alone, it gets faster until every slot is full. One call more bounces off.",
         ),
         Step(
             "A neighbour",
@@ -117,7 +117,7 @@ challenge = Lab(
     "Fast, and a good neighbour",
     controls=(replace(CONCURRENCY, default=19), replace(RETRIES, default=0)),
     scenario=lambda other=4, **design: sharing(other=other, users=160, cap=15, **design),
-    views=("flow", "rate limit"),
+    views=("flow", "slots"),
     sweeps=SWEEP,
     steps=(
         causes.diagnosis(
@@ -126,7 +126,10 @@ challenge = Lab(
             "The errors are in the helpers' rows, and they are 429s. The loops ignore them.",
         ),
     ),
-    task="Sync has 160 users, and this app allows 15 calls at a time. Make it quick and harmless.",
+    task=(
+        "Sync has 160 users, and this app allows 15 calls at a time. Offboard takes four leavers "
+        "at a time, and on a busy day five. Make Sync quick and harmless."
+    ),
     goals=(
         Goal("Nobody is missed", is_all_done, _failures),
         Goal(
@@ -136,25 +139,27 @@ challenge = Lab(
         ),
     ),
     loads={"five leavers at a time": {"other": 5}},
-    hint="Open “Try every value” and find the last concurrency with no refused call. Why is it "
-    "below the app's limit?",
+    hint="Count the slots that are left for Sync on Offboard's busiest day.",
     answer={"concurrency": 10},
-    why="Offboard needs 4 of the 15 places. A concurrency of 10 keeps one spare.",
+    why="Offboard needs up to 5 of the 15 slots, which leaves 10.",
 )
 
 LIMITS = {
-    "Window: 30 a minute": wf.FixedWindow(30, 60),
-    "Bucket: 30, then 1 every 2 s": wf.TokenBucket(30, 0.5),
+    "Window: 30 in 2 min": wf.FixedWindow(30, 120),
+    "Bucket: 30, then 1 every 4 s": wf.TokenBucket(30, 0.25),
 }
 WINDOW, BUCKET = LIMITS
 
 
-def refusing(retries: int, gap: int, limit: str, status: int, waits: bool) -> wf.Scenario:
-    """One flow has more calls to make than the app allows in a minute."""
+def refusing(
+    retries: int, gap: int, limit: str, status: int, waits: bool, retries_itself: bool
+) -> wf.Scenario:
+    """One flow has more calls to make than the app allows in its window."""
     update = wf.Action("Update user", "HR app", seconds=2, retries=retries, retry_after=gap)
+    app = wf.Service("HR app", LIMITS[limit], refuses_with=status)
     return wf.Scenario(
         flows=_loop("Sync", 80, 5, update),
-        services=[wf.Service("HR app", LIMITS[limit], refuses_with=status, waits_for_reset=waits)],
+        services=[app.but(waits_for_reset=waits, retries_itself=retries_itself)],
         traffic=[wf.Calls("Sync", wf.At(0))],
         platform=wf.Platform.ideal(),
     )
@@ -162,39 +167,53 @@ def refusing(retries: int, gap: int, limit: str, status: int, waits: bool) -> wf
 
 refusals = Lab(
     "rate-limits-refusals",
-    "Eighty calls, thirty a minute",
+    "Eighty calls, thirty in two minutes",
     controls=(
         replace(RETRIES, default=0, needs=lambda s: not s["waits"]),
         Slider(
             "gap",
             "Retry after",
-            (5, 10, 30, 60, 120, wf.Platform().retry_after),
-            10,
+            (60, 120, 180, wf.Platform().retry_after),
+            60,
             unit="s",
             needs=lambda s: s["retries"] > 0 and s["status"] == 429 and not s["waits"],
         ),
         Choice("limit", "Limit", tuple(LIMITS), WINDOW),
         Choice("status", "Refuses with", (429, 403), 429, needs=lambda s: not s["waits"]),
+        Toggle("retries_itself", "Connector retries by itself", needs=lambda s: not s["waits"]),
         Toggle("waits", "Connector waits for the reset"),
     ),
     scenario=refusing,
-    views=("flow", "rate limit"),
+    views=("flow", "slots"),
     figure=_time_and_failures,
     steps=(
         Step(
             "A window",
-            "This app accepts 30 calls in each minute, and the flow has 80 to make. Set the "
+            "This app accepts 30 calls in two minutes, and the flow has 80 to make. Set the "
             "card's retries, so that nobody is missed.",
             controls=("retries", "gap"),
             goal=is_all_done,
-            answer={"retries": 1, "gap": 60},
-            why="A retry helps only once the minute is over. Before that, it is refused again.",
+            answer={"retries": 1, "gap": 120},
+            why="A retry helps only once the window is over. Before that, it is refused again.",
+        ),
+        Step(
+            "Two layers",
+            "The card has no retries now. But Okta says that its packaged connectors, such as "
+            "Slack's, retry by themselves, before the card does. Switch that on. What does it "
+            "cost?",
+            controls=("retries_itself",),
+            goal=is_all_done,
+            answer={"retries_itself": True},
+            why=(
+                "Nobody is missed, but 32 s of work takes minutes. Okta gives no figures, so "
+                "three retries are our guess. An API Connector card has none."
+            ),
         ),
         Step(
             "A 403",
-            "The card retries three times, a minute apart. But some apps refuse with 403, "
+            "The card retries three times, two minutes apart. But some apps refuse with 403, "
             "“forbidden”, in place of 429. How many of the 80 users are missed?",
-            settings={"retries": 3, "gap": 60, "status": 403},
+            settings={"retries": 3, "gap": 120, "status": 403},
             options=("0", "20", "50"),
             outcome=lambda run: str(missed(run)),
             why="A card retries only a 429. Whatever you set, a 403 fails at once.",
@@ -227,11 +246,14 @@ refusals = Lab(
 AT_A_TIME, A_MINUTE = COUNTS = ("Calls at a time", "Calls a minute")
 
 
+_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 30, 60, 100)
+
+
 def own_app(size: int, concurrency: int, counts: str) -> wf.Scenario:
     """One flow calls an app whose limit the learner sets."""
     limit = wf.InFlight(size) if counts == AT_A_TIME else wf.FixedWindow(size, 60)
     return wf.Scenario(
-        flows=_loop("Sync", 200, concurrency, wf.Action("Update user", "Your app", seconds=1)),
+        flows=_loop("Sync", 100, concurrency, wf.Action("Update user", "Your app", seconds=1)),
         services=[wf.Service("Your app", limit)],
         traffic=[wf.Calls("Sync", wf.At(0))],
         platform=wf.Platform.ideal(),
@@ -240,28 +262,26 @@ def own_app(size: int, concurrency: int, counts: str) -> wf.Scenario:
 
 def _is_as_fast_as_is_safe(run: wf.Run) -> bool:
     [limit], loop = run.scenario.services[0].limits, run.scenario.flows[0].cards[-1]
-    return is_all_done(run) and loop.helpers_at_once(run.scenario.platform) == min(
-        limit.calls, max(CONCURRENCY.values)
-    )
+    return is_all_done(run) and loop.helpers_at_once(run.scenario.platform) == min(limit.calls, 15)
 
 
 own_limit = Lab(
     "rate-limits-own",
     "Your own app's limit",
     controls=(
-        Slider("size", "The app allows", (*range(1, 11), 15, 20, 25, 30, 50, 60, 100, 120, 200), 4),
-        CONCURRENCY,
+        Slider("size", "The app allows", _SIZES, 4),
+        replace(CONCURRENCY, values=[n for n in _SIZES if n < 20]),
         Choice("counts", "The app counts", COUNTS, AT_A_TIME),
     ),
     scenario=own_app,
-    views=("flow", "rate limit"),
+    views=("flow", "slots"),
     sweeps=SWEEP,
     figure=_time_and_failures,
     steps=(
         Step(
             "Your own app",
-            "Look up how many calls at a time one of your apps allows, and set the nearest "
-            "number. Find the highest concurrency that misses nobody. Free play has limits by the "
+            "Look up how many calls at a time one of your apps allows, and set that, rounded "
+            "down. Find the highest concurrency that misses nobody. Free play has limits by the "
             "minute.",
             controls=("size", "concurrency"),
             goal=_is_as_fast_as_is_safe,

@@ -29,11 +29,14 @@ def _notify(result_set: str, matches: int, limit: int | None = None) -> wf.Flow:
     cards: list[Card]
     if result_set == STREAM:
         cards = [
-            wf.Stream(None, "One user", records=matches, limit=limit, subjects=True, concurrency=1)
+            wf.Stream(None, "One user", records=matches, limit=limit, subjects=True, seconds=0.5)
         ]
     else:
         first = 200 if result_set == FIRST_200 else None
-        cards = [wf.Search(records=matches, first=first, subjects=True), wf.ForEach("One user")]
+        cards = [
+            wf.Search(records=matches, first=first, subjects=True, seconds=0.5),
+            wf.ForEach("One user"),
+        ]
     return wf.Flow("Notify", wf.Scheduled(), cards)
 
 
@@ -74,7 +77,6 @@ lab = Lab(
             "A record is one result of a search. This search matches 500 users, and its card is "
             "set to First 200 Matching Records. How does the execution end?",
             settings={"result_set": FIRST_200},
-            views=("flow", "history", "fates"),
             options=("Success", "Error"),
             outcome=lambda run: "Error" if run.history.failures else "Success",
             why="Reaching a cap is no error. The other 300 users are skipped, and nothing tells "
@@ -121,8 +123,8 @@ million = Lab(
     steps=(
         Step(
             "Overnight",
-            "This helper does almost nothing, and every record is simulated, which can take a "
-            "minute. Find a stream that does not finish in a night of 12 hours, and press Run.",
+            "This helper does almost nothing, and every record is simulated, which takes a "
+            "while. Find a stream that does not finish in a night of 12 hours.",
             controls=("matches",),
             goal=lambda run: run.duration > 12 * 3600,
             answer={"matches": 500_000},
@@ -160,21 +162,26 @@ def stopping(
     users: int = 40,
 ) -> wf.Scenario:
     """An admin tries to stop a flow that sends one email a second, and may then run it again."""
-    cards: list[Card] = [wf.Function("Compose", 0.6), wf.Action("Send email", "Mail", seconds=0.4)]
+    cards: list[Card] = [wf.Function("Compose", 0.5), wf.Action("Send email", "Mail", seconds=0.4)]
     if marks != NO_MARK:
         cards.insert(2 if marks == MARK_AFTER else 0, wf.WriteRow("Marked", wf.Value("subject")))
         is_unmarked = wf.Compare("row", "==", None)
         cards = [wf.ReadRow("Marked", wf.Value("subject")), wf.ContinueIf(is_unmarked), *cards]
-    at, later = (
-        after + 0.5,
-        users + 5,
-    )  # Just before an email; after the first run, however it goes.
+    undisturbed = wf.Scenario(
+        [_notify(result_set, users, limit), wf.Flow("One user", wf.Helper(), cards)],
+        [wf.Service("Mail")],
+        [wf.Calls("Notify", wf.At(0))],
+        wf.Platform.ideal(stream_record_seconds=1, stream_page_size=10 if users <= 50 else 100),
+    )
+    sent = served(wf.simulate(undisturbed), "Mail")["ended"]
+    at, later = sent[after - 1] + 0.3, sent[-1] + 5  # Just before the next email; after the last.
     traffic: list[Traffic] = [
         wf.Calls("Notify", wf.At(0, later) if again else wf.At(0)),
-        wf.Cancel("Notify", at) if stop == CANCEL else wf.Deactivate("Notify", at=at, until=later),
+        wf.Cancel("Notify", at)
+        if stop == CANCEL
+        else wf.Deactivate("Notify", at=at, until=later if again else None),
     ]
-    flows = [_notify(result_set, users, limit), wf.Flow("One user", wf.Helper(), cards)]
-    return wf.Scenario(flows, [wf.Service("Mail")], traffic, wf.Platform.ideal())
+    return undisturbed.but(traffic=traffic)
 
 
 def emails(run: wf.Run) -> int:
@@ -195,7 +202,7 @@ stop = Lab(
         Toggle("again", "Run it again afterwards"),
     ),
     scenario=stopping,
-    views=("flow", "history", "fates"),
+    views=("flow", "pages"),
     figure=lambda run: count(emails(run), "email"),
     steps=(
         Step(
@@ -222,7 +229,7 @@ stop = Lab(
             settings={"stop": CANCEL, "again": True},
             options=("0", "10", "40"),
             outcome=lambda run: str(emails(run) - reached(run)),
-            why="A second run starts from the first record. Each run has its own 40 cells here.",
+            why="A second run starts from the first record, and knows nothing of who has an email.",
         ),
     ),
 )

@@ -21,11 +21,13 @@ ERRORS = {"None": None, "400": 400, "500": 500}
 
 
 def one_hook_call(seconds: float, kind: str, error: str) -> wf.Scenario:
-    """One person waits on an inline hook, whose flow creates a contact and then answers."""
+    """One person waits on an inline hook, whose flow calls the CRM and then answers."""
     status = ERRORS[error]
-    create = wf.Action("Create contact", "CRM", seconds=seconds)
+    call: Card = wf.Action("Create contact", "CRM", seconds=seconds)
+    if KINDS[kind] in ("token", "saml"):
+        call = wf.Lookup("Look up the claim", "CRM", seconds=seconds)
     return wf.Scenario(
-        flows=[wf.Flow("Hook flow", wf.ApiEndpoint(), [create, wf.ReturnRaw(status or 200)])],
+        flows=[wf.Flow("Hook flow", wf.ApiEndpoint(), [call, wf.ReturnRaw(status or 200)])],
         services=[wf.Service("CRM")],
         traffic=[wf.InlineHook("Hook flow", wf.At(0), kind=KINDS[kind])],
         platform=wf.Platform.ideal(),
@@ -37,6 +39,10 @@ _ENDINGS = BLOCKED, NO_CLAIM, LATE = (
     "A token without the claim",
     "A late token",
 )
+
+
+def _contacts(run: Run) -> str:
+    return str(len(served(run, "CRM")))
 
 
 def _what_the_user_gets(run: Run) -> str:
@@ -54,22 +60,31 @@ lab = Lab(
         Choice("error", "Error that the flow returns", tuple(ERRORS), "None"),
     ),
     scenario=one_hook_call,
-    views=("flow", "timeline"),
+    views=("flow", "deadline"),
     figure=lambda run: count(len(run.history.requests), "attempt"),
     steps=(
         Step(
-            "Two clocks",
-            "Ana registers. Okta calls this flow, and waits 3 s for its answer. Today the CRM "
-            "needs 4 s to create a contact. How many contacts does it get for Ana?",
+            "In time",
+            "Ana registers. Okta calls this flow, and waits 3 s for its answer. The CRM needs 2 "
+            "s to create her contact. How many contacts will the CRM have?",
+            settings={"seconds": 2},
             options=("0", "1", "2"),
-            outcome=lambda run: str(len(served(run, "CRM"))),
+            outcome=_contacts,
+            why="The answer comes before Okta's clock runs out. This is what you saw in your test.",
+        ),
+        Step(
+            "Two clocks",
+            "Today the CRM is slow, and needs 4 s. Okta still waits 3 s. How many contacts will "
+            "the CRM have for Ana now?",
+            options=("0", "1", "2"),
+            outcome=_contacts,
             why="Okta gives up and calls again, but nothing stops the first execution. Both "
             "succeed, and Ana is turned away.",
         ),
         Step(
             "A token",
             "A token hook calls a flow to add a claim, an extra field, to a sign-in token. Again "
-            "the flow needs 4 s. What does the user get?",
+            "the CRM needs 4 s. What does Ana get?",
             settings={"kind": "Token"},
             options=_ENDINGS,
             outcome=_what_the_user_gets,
@@ -190,7 +205,7 @@ def long_job(seconds: float, waits: str, answer: str, fails: bool) -> wf.Scenari
     helpers = [wf.Flow("Build", wf.Helper(), work)] if answer == HAND_OVER else []
     return wf.Scenario(
         flows=[wf.Flow("Report", wf.ApiEndpoint(), designs[answer]), *helpers],
-        traffic=[wf.Calls("Report", wf.At(0), waits=CALLERS[waits])],
+        traffic=[wf.Calls("Report", wf.At(0), waits=CALLERS[waits], with_fates=True)],
         platform=wf.Platform.ideal(),
     )
 
@@ -216,7 +231,7 @@ endpoint = Lab(
         Toggle("fails", "The work fails"),
     ),
     scenario=long_job,
-    views=("flow", "timeline"),
+    views=("flow", "deadline"),
     figure=_caller_and_flow,
     steps=(
         Step(
@@ -246,7 +261,7 @@ endpoint = Lab(
         ),
         Step(
             "A longer wait",
-            "A caller that waits asynchronously is reported to get longer. Find a job that is too "
+            "A caller that waits asynchronously gets longer. Find a job that is too "
             "long for it as well.",
             settings={"waits": "Asynchronously"},
             controls=("seconds",),

@@ -9,7 +9,7 @@ from workflowsedu.labs.steps import Goal, Step
 from workflowsedu.model.cards import Card
 from workflowsedu.words import count
 
-LIMIT = wf.FixedWindow(calls=5, seconds=10)
+LIMIT = wf.FixedWindow(calls=5, seconds=60)
 
 
 def welcome(
@@ -17,7 +17,7 @@ def welcome(
     helper: bool = False,
     catches: bool = False,
     retries: int = 0,
-    retry_after: float = 1,
+    retry_after: float = 60,
 ) -> wf.Scenario:
     """People join a second apart, and a flow sends each a message through a chat app."""
     send = wf.Action("Send welcome", "Chat", seconds=0.8, retries=retries, retry_after=retry_after)
@@ -28,7 +28,7 @@ def welcome(
         flows=[wf.Flow("Welcome", wf.OktaEvent(name="User Created"), main), *helpers],
         services=[wf.Service("Chat", LIMIT)],
         traffic=[wf.EventHook("Welcome", wf.Steady(joiners, every=1))],
-        platform=wf.Platform.ideal(),
+        platform=wf.Platform.ideal(low_latency=False),
     )
 
 
@@ -56,8 +56,8 @@ lab = Lab(
     steps=(
         Step(
             "One event",
-            "Ana joins, and Okta sends this flow an event: a message that something happened. "
-            "Its two cards then run, left to right. Okta lists each run of a flow in Execution "
+            "Ana joins. Okta notes that event in its System Log, and sends it to this flow, whose "
+            "two cards then run, left to right. Okta lists each run of a flow in Execution "
             "History. How many rows will that show?",
             settings={"joiners": 1},
             options=("0", "1", "2"),
@@ -74,19 +74,18 @@ lab = Lab(
             goal=lambda run: _rows(run) == 2,
             answer={"helper": True},
             figure=lambda run: count(_rows(run), "row"),
-            why="Each run of a helper is an execution of its own. Press Play to see Ana go "
-            "through both flows.",
+            why="Each run of a helper is an execution of its own, with a row of its own.",
         ),
         Step(
             "A busy Monday",
             "Your test passed. On Monday, people join a second apart, and the chat app accepts "
-            "only five calls in ten seconds. Find the smallest number at which someone is missed.",
+            "only five calls a minute. Find the smallest number at which someone is missed.",
             settings={"joiners": 1},
             controls=("joiners",),
+            views=("flow", "slots"),
             goal=lambda run: missed(run) == 1,
             answer={"joiners": 6},
-            why="The app refuses the sixth call with 429, “too many requests”. Point at a name "
-            "to find its row.",
+            why="The app refuses the sixth call with 429, which means “too many requests”.",
         ),
         Step(
             "All green",
@@ -94,39 +93,42 @@ lab = Lab(
             "catches an error and lets the flow go on. How many errors will Execution History "
             "show?",
             settings={"catches": True},
-            options=("0", "1", "5", "12"),
+            options=("0", "1", "7", "12"),
             outcome=_errors,
-            why="Every execution succeeds, yet five people get no message. Green means that "
-            "the flow ended, not that its work was done.",
+            why=(
+                "Every execution succeeds, yet seven people get no message. Okta's green "
+                "“Success” means that the flow ended, not that its work was done. Point at a "
+                "name to find its row."
+            ),
         ),
     ),
 )
 
 
 def _is_in_time(run: wf.Run) -> bool:
-    return bool(waits_for(run, "Chat").max() <= 40)
+    return bool(waits_for(run, "Chat").max() <= 180)
 
 
 challenge = Lab(
     "tour-challenge",
     "Welcome all twelve",
     controls=(
-        Slider("retries", "Retries after a refusal", range(4), 0),
+        Slider("retries", "Retries after a refusal", range(6), 0),
         Slider(
             "retry_after",
             "Pause before a retry",
-            (1, 2, 5, 10, 60, 300),
-            1,
+            (60, 120, 180, 300),
+            60,
             unit="s",
             needs=lambda s: s["retries"] > 0,
         ),
         CATCHES,
     ),
     scenario=lambda joiners=12, **design: welcome(joiners, **design),
-    views=("flow", "history", "fates"),
+    views=("flow", "slots"),
     steps=(
         causes.diagnosis(
-            "Twelve people joined this morning, and five of them got no welcome.",
+            "Twelve people joined this morning, and seven of them got no welcome.",
             (causes.SWITCHED_OFF, causes.REFUSED, causes.BROKEN),
             "All twelve have a row, so the flow was on. The first five worked, so the "
             "connection did. The errors are 429s.",
@@ -135,10 +137,10 @@ challenge = Lab(
     task="Change the Send welcome card until everyone is welcomed. Any fix that works will pass.",
     goals=(
         Goal("Everyone gets one message", is_all_done, missed_of_all),
-        Goal("It comes within 40 s", _is_in_time, lambda run: slowest(waits_for(run, "Chat"))),
+        Goal("It comes within 3 min", _is_in_time, lambda run: slowest(waits_for(run, "Chat"))),
     ),
     loads={"15 joiners": {"joiners": 15}},
     hint="A retry helps only if the app has room again by then. On a busier day, it may not have.",
-    answer={"retries": 2, "retry_after": 10},
-    why="Each pause carries a refused call into the app's next ten seconds.",
+    answer={"retries": 2, "retry_after": 60},
+    why="Each pause carries a refused call into the app's next minute.",
 )

@@ -7,7 +7,8 @@ import ipywidgets as widgets
 
 import workflowsedu as wf
 from workflowsedu.files import DATA
-from workflowsedu.labs.widgets.frame import note, row
+from workflowsedu.labs.marking import note
+from workflowsedu.labs.widgets.frame import row
 from workflowsedu.labs.widgets.transfer import Upload, uploads_allowed
 from workflowsedu.okta.folders import SUFFIXES, exports_in
 from workflowsedu.okta.logs.reading import parse_log

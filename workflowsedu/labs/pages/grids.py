@@ -1,6 +1,10 @@
-"""Which values of a step's controls a page keeps, as it must hold a run for every combination."""
+"""Which values of a step's controls a page keeps, as it must hold a run for every combination.
+
+Every switch and every choice is kept whole. Sliders are thinned.
+"""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import Any
@@ -12,16 +16,9 @@ from workflowsedu.words import listing
 Grid = dict[str, list[Any]]
 """Each control's name with the values that are kept, in order."""
 
-_USUAL_CONTROLS, _MOST_CHANGES = 3, 3
-_STOPS = (12, 8, 5, 4, 3, 2, 0)
-"""How many evenly spread values a slider gets: the first of these with which the grid fits."""
-
-
-def usual_controls(lab: Lab) -> list[str]:
-    """The first few controls that have an effect; none, if the lab is too slow to run often."""
-    settings = lab.settings({})
-    names = [control.name for control in lab.controls if control.needs(settings)]
-    return [] if lab.button else names[:_USUAL_CONTROLS]
+_MOST_CHANGES = 3
+_STOPS = (32, 12, 8, 5, 4, 3, 2)
+"""How many values a slider gets: the first of these with which the grid fits, or else the last."""
 
 
 def size_of(grid: Grid) -> int:
@@ -37,32 +34,40 @@ def needed(
     The control is moved through its values from each of the settings.
     """
     kept = {control.values.index(each[control.name]) for each in anchors}
-    if not (outcome and isinstance(control, Slider)):
-        return kept
-    for anchor in anchors:
-        outcomes = (outcome({**anchor, control.name: value}) for value in control.values)
+    for anchor in anchors if outcome and isinstance(control, Slider) else ():
+        outcomes = (outcome({**anchor, control.name: v}) for v in control.values if outcome)
         changes = (n for n, (one, other) in enumerate(pairwise(outcomes)) if one != other)
         kept |= {n + side for n in islice(changes, _MOST_CHANGES) for side in (0, 1)}
     return kept
 
 
-def grids(lab: Lab, required: Mapping[str, set[int]], exact: Sequence[str] = ()) -> Iterator[Grid]:
-    """Ever smaller grids that hold the required values. An `exact` control gets no others."""
-    for stops in _STOPS:
+def fitted(lab: Lab, required: Mapping[str, set[int]], most: float, exact: Sequence[str]) -> Grid:
+    """The fullest grid of at most `most` combinations that holds the required values.
+
+    An `exact` control gets no others. If `most` is 0, nor does any slider.
+    """
+    for stops in _STOPS if most else [0]:
         grid = {}
         for name, indexes in required.items():
             control = lab.control(name)
-            kept = indexes if name in exact else indexes | _spread(control, stops, len(indexes))
+            ranked = dict.fromkeys([*indexes, *_by_interest(lab, control)])
+            n = stops if isinstance(control, Slider) else len(ranked)
+            kept = [*ranked][: max(len(indexes), 0 if name in exact else n)]
             grid[name] = [control.values[index] for index in sorted(kept)]
-        yield grid
+        if size_of(grid) <= most:
+            break
+    return grid
 
 
-def _spread(control: Control, stops: int, taken: int) -> set[int]:
+def _by_interest(lab: Lab, control: Control) -> Iterator[int]:
+    """The values that the lab's steps use, then the two ends, and then ever finer ones between."""
+    used = (each for step in lab.steps for each in (step.settings, step.answer))
+    values = Counter(control.parse(each[control.name]) for each in used if control.name in each)
+    yield from (control.values.index(value) for value, _ in values.most_common())
     last = len(control.values) - 1
-    if not isinstance(control, Slider) or last < stops:
-        return set(range(last + 1))
-    stops = max(stops - taken + 1, 2 if stops or taken < 2 else 0)
-    return {round(stop * last / (stops - 1)) for stop in range(stops)}
+    yield from sorted((0, last), key=lambda end: -abs(end - control.values.index(control.default)))
+    for parts in (2**n for n in range(1, last.bit_length() + 1)):
+        yield from (round(last * n / parts) for n in range(1, parts, 2))
 
 
 def left_out(lab: Lab, names: Sequence[str], grid: Grid, settings: Settings) -> str:

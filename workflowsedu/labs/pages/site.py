@@ -1,17 +1,26 @@
 """A lesson as one page, and a folder of lessons as a linked set with an index and a handout."""
 
+import json
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+import subprocess
+import sys
+import warnings
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from workflowsedu.charts.files.runbook import as_text
-from workflowsedu.labs.lab import Lab
 from workflowsedu.labs.pages.notebooks import Lesson
 from workflowsedu.labs.pages.prose import prose
-from workflowsedu.labs.pages.writing import Block, lesson_page
+from workflowsedu.labs.pages.writing import page_of
 from workflowsedu.model.part import ScenarioError
+from workflowsedu.progress import progress_bar
+from workflowsedu.words import listing, printable
 
 INDEX, HANDOUT = "index.html", "handout.html"
 
@@ -19,7 +28,7 @@ _SYMPTOMS = "Find your symptom"
 _RULE = re.compile(r"\*\*The rule:\*\* (.+)\n\n\*\*Check in your org:\*\* (.+)")
 
 
-def _link(pages: Collection[str], url: str) -> str | None:
+def link_in(pages: Collection[str], url: str) -> str | None:
     """A link to a notebook leads to its page, if that is among the pages."""
     parts = urlsplit(url)
     if parts.scheme or not parts.path.endswith(".ipynb"):
@@ -28,19 +37,39 @@ def _link(pages: Collection[str], url: str) -> str | None:
     return f"{quote(stem)}.html" if stem in pages else None
 
 
-def page_of(lesson: Lesson, pages: Collection[str] = ()) -> bytes:
-    """The lesson as a page. `pages` has the stems of the lessons that stand beside it."""
+class LessonPage(NamedTuple):
+    """A lesson's page, with the steps that count towards finishing it."""
+
+    content: bytes
+    steps: list[str]
+
+
+def lesson_page(lesson: Lesson, pages: Collection[str] = ()) -> LessonPage:
+    """Run the lesson, and warn of anything that its page leaves out.
+
+    `pages` has the stems of the lessons that stand beside it.
+    """
     if not lesson.has_page:
         raise ScenarioError(
             f"{lesson.path} needs Python, so it has no page. Open it in JupyterLab."
         )
-    blocks: list[Block] = [prose(f"[All lessons]({INDEX})")] if pages else []
-    for part in lesson.parts():
-        if isinstance(part, Lab):
-            blocks.append(part)
-        else:
-            blocks.append(prose(part.text, partial(_link, pages), partial(lesson.image, part)))
-    return lesson_page(lesson.title, blocks)
+    path = lesson.path.resolve()
+    with TemporaryDirectory() as folder:
+        subprocess.run(
+            [sys.executable, "-P", "-m", "workflowsedu.labs.pages.running"],
+            input=json.dumps({"path": str(path), "pages": [*pages], "folder": folder}).encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL if pages else None,  # A lesson alone shows its own progress.
+            cwd=path.parent,
+        )
+        if not (written := Path(folder, "report.json")).exists():
+            raise ScenarioError(f"{lesson.path}: its code ended Python. Mend it first.")
+        if "refusal" in (report := json.loads(written.read_bytes())):
+            raise ScenarioError(report["refusal"])
+        if left_out := listing(report["left_out"]):
+            cure = 'Tag a cell "notebook-only" if it is not meant for the page.'
+            warnings.warn(f"{lesson.path}: the page leaves out {left_out}. {cure}", stacklevel=2)
+        return LessonPage(Path(folder, "page.html").read_bytes(), report["steps"])
 
 
 def lessons_in(folder: Path) -> list[Lesson]:
@@ -65,21 +94,35 @@ def handout(lessons: Sequence[Lesson]) -> str:
     return "\n".join([*heading, *rows]) + "\n" if rows else ""
 
 
-def site_of(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """The name and the content of each page."""
-    lessons = lessons_in(folder)
-    stems = [lesson.path.stem for lesson in lessons]
-    for reserved in {INDEX, HANDOUT} & {f"{stem}.html" for stem in stems}:
+def names_in_site(lessons: Sequence[Lesson]) -> list[str]:
+    """The name of each file that `site_of` makes."""
+    names = [f"{lesson.path.stem}.html" for lesson in lessons]
+    for reserved in {INDEX, HANDOUT}.intersection(names):
+        folder = lessons[0].path.parent
         raise ScenarioError(
             f"{folder}: a notebook would become {reserved}, which we write. Rename it."
         )
-    for lesson in lessons:
-        yield f"{lesson.path.stem}.html", page_of(lesson, stems)
-    links = [f"- [{as_text(each.title)}]({quote(each.path.name)})" for each in lessons]
+    return [*names, INDEX, *([HANDOUT] if handout(lessons) else [])]
+
+
+def site_of(lessons: Sequence[Lesson]) -> dict[str, bytes]:
+    """The content of each page, by its name. The lessons run side by side."""
+    stems, site, items = [lesson.path.stem for lesson in lessons], {}, []
+    with (
+        ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool,
+        progress_bar("lessons", len(lessons)) as show,
+    ):
+        for lesson, made in zip(
+            lessons, pool.map(partial(lesson_page, pages=stems), lessons), strict=True
+        ):
+            site[name := f"{lesson.path.stem}.html"] = made.content
+            title, steps = escape(printable(lesson.title)), escape(json.dumps(made.steps))
+            items.append(f'<li data-steps="{steps}"><a href="{quote(name)}">{title}</a></li>')
+            show(len(site))
     if rules := handout(lessons):
-        links.append(f"- [The rules on one page]({HANDOUT})")
-        yield HANDOUT, lesson_page("The rules on one page", [prose(rules)])
-    text = "\n".join(["# Lessons\n", *links])
+        items.append(f'<li><a href="{HANDOUT}">The rules on one page</a></li>')
+        site[HANDOUT] = page_of("The rules on one page", [prose(rules)])
+    blocks = [f'<div class="wfe-prose"><h1>Lessons</h1><ul>{"".join(items)}</ul></div>']
     for symptoms in filter(None, (each.section(_SYMPTOMS) for each in lessons)):
-        text += f"\n\n## {_SYMPTOMS}\n\n{symptoms}"
-    yield INDEX, lesson_page("Lessons", [prose(text, partial(_link, stems))])
+        blocks.append(prose(f"## {_SYMPTOMS}\n\n{symptoms}", partial(link_in, stems)))
+    return site | {INDEX: page_of("Lessons", blocks)}

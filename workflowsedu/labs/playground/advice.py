@@ -35,11 +35,11 @@ class Advice(widgets.VBox):  # type: ignore[misc]
         ]
         super().__init__([self.obstacle, *self._boxes, self.findings])
 
-    def show(self, scenario: wf.Scenario) -> None:
-        """Review the scenario, and search for its fixes."""
+    def show(self, scenario: wf.Scenario, seed: int) -> None:
+        """Review the scenario on this seed, and search for its fixes."""
         self.obstacle.value = '<p role="status">Searching for fixes.</p>'
-        self.findings.value = as_html(wf.review(scenario))
-        self._fixes = wf.fixes(scenario)
+        self.findings.value = as_html(wf.review(scenario, seed=seed))
+        self._fixes = wf.fixes(scenario, seed=seed)
         self.obstacle.value = self._fixes.obstacle and f"<p>{escape(self._fixes.obstacle)}</p>"
         for n, box in enumerate(self._boxes):
             set_class(box, "wfe-gone", n >= len(self._fixes))

@@ -1,27 +1,25 @@
-"""The widgets that edit a scenario: its canvas and outline, a form, and a slider."""
+"""The widgets that edit a scenario: its canvas, a menu of its parts, a form, and a slider."""
 
-import json
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from importlib.resources import files
+from itertools import count
 from typing import Any
 
 import ipywidgets as widgets
-from anywidget import AnyWidget
-from traitlets import Unicode
 
 import workflowsedu as wf
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.views.flow.layout import Site, Where
 from workflowsedu.charts.views.flow.unrun import panel_to_pick_from
 from workflowsedu.charts.widget import Picker
+from workflowsedu.labs.marking import note
 from workflowsedu.labs.playground import commands, trials, wording
 from workflowsedu.labs.playground.commands import EditorState
 from workflowsedu.labs.playground.entries import FormEntry, form
 from workflowsedu.labs.playground.form import FormView
 from workflowsedu.labs.playground.rows import outline
-from workflowsedu.labs.widgets.frame import button, note, row
+from workflowsedu.labs.widgets.frame import button, grid, row
 from workflowsedu.model.cards import Card
 from workflowsedu.model.edits import card_address
 from workflowsedu.model.part import Part, ScenarioError
@@ -33,16 +31,10 @@ from workflowsedu.words import quoted, shortened, unique_names
 
 _COUNTS = (*range(1, 31), 40, 50, 75, 100, 150, 250, 500, 1000)
 _MOST_UNDOS = 200
+_INDENT = "\N{EM SPACE}"
 
-
-class OutlineView(AnyWidget):
-    """A list box that stays one widget, however many cards there are. Both traits are JSON."""
-
-    _esm = (files(__package__) / "outline.js").read_text(encoding="utf-8")
-    _css = (files(__package__) / "playground.css").read_text(encoding="utf-8")
-    rows = Unicode("[]").tag(sync=True)
-    selected = Unicode("[]").tag(sync=True)
-
+_Trail = deque[tuple[EditorState, int]]
+"""States to go back or on to, each with the number of its design."""
 
 _CALLS: dict[str, Callable[[str], Card]] = {
     "Call Flow Async": wf.CallFlowAsync,
@@ -81,15 +73,20 @@ class Editor:
     def __init__(self, scenario: wf.Scenario, on_change: Callable[[], object]) -> None:
         self.scenario, self.selected = scenario, _first_row(scenario)
         self._on_change = on_change
-        self._past: deque[EditorState] = deque(maxlen=_MOST_UNDOS)
-        self._future: deque[EditorState] = deque()
+        self._numbers = count()
+        self.design = next(self._numbers)
+        """Tells apart the scenarios that were opened. An edit keeps the number."""
+        self._past: _Trail = deque(maxlen=_MOST_UNDOS)
+        self._future: _Trail = deque()
+        self._rows: list[Address] = []
         self._places: list[Where] = []
         self._showing = self._sliding = False
 
         self.slider = widgets.SelectionSlider(options=_COUNTS, _dom_classes=["wfe-field"])
         self.slider.observe(self._slid, "value")
-        self.outline, self.form, self.problem = OutlineView(), FormView(self._set), widgets.HTML()
-        self.outline.observe(self._picked, "selected")
+        self.form, self.problem = FormView(self._set), widgets.HTML()
+        self.parts = widgets.Dropdown(description="Selected", _dom_classes=["wfe-menu"])
+        self.parts.observe(self._picked, "index")
         additions = _additions()
         self.menu = widgets.Dropdown(
             options=tuple(additions), description="What to add", _dom_classes=["wfe-menu"]
@@ -98,7 +95,7 @@ class Editor:
             "Add",
             lambda: self._edit(additions[self.menu.value]),
             button_style="primary",
-            tooltip="Add this below the selected row",
+            tooltip="Add this after what is selected",
         )
         self.up = button("Up", lambda: self._edit(commands.move, -1))
         self.down = button("Down", lambda: self._edit(commands.move, 1))
@@ -107,20 +104,27 @@ class Editor:
         self.redo = button("Redo", lambda: self._travel(self._future, self._past))
         self.canvas = Picker(self._draw_canvas, self._pick_card)
         self.last_card = widgets.Dropdown(description="From the selected card to")
-        self.call = widgets.Dropdown(options=tuple(_CALLS), description="run by")
+        self.call = widgets.Dropdown(options=tuple(_CALLS), description="Run by")
         self.to_helper = button("Move into a helper", self._move_into_helper)
-        self._moving = row(self.last_card, self.call, self.to_helper).add_class("wfe-moving")
-        left = widgets.VBox(
-            [self.outline, row(self.menu, self.add, self.up, self.down, self.remove)]
+        self._moving = grid(
+            self.last_card.add_class("wfe-field"), self.call.add_class("wfe-field"), self.to_helper
         )
-        right = widgets.VBox([self.form, self.problem])
-        columns = widgets.GridBox([left, right], _dom_classes=["wfe-editor"])
-        self.box = widgets.VBox([self.canvas, self._moving, columns])
+        moving = widgets.Accordion([self._moving], titles=["Move cards into a helper"])
+        self.settings = widgets.VBox(
+            [
+                row(self.parts, self.up, self.down, self.remove),
+                widgets.VBox([self.problem, self.form, moving], _dom_classes=["wfe-scrolls"]),
+                row(self.menu, self.add),
+            ],
+            _dom_classes=["wfe-editor"],
+        )
         self._show()
 
     def open(self, make: Callable[[], wf.Scenario]) -> None:
         """Take up the scenario that `make` returns, as a step that can be undone."""
-        self._attempt(lambda: EditorState(scenario := make(), _first_row(scenario)))
+        self._attempt(
+            lambda: EditorState(scenario := make(), _first_row(scenario)), next(self._numbers)
+        )
 
     def select(self, address: Address) -> None:
         """Show the form of the row at this address."""
@@ -144,12 +148,12 @@ class Editor:
     def _slid(self, change: Any) -> None:
         if not self._showing and (address := _count(self.scenario)):
             state = EditorState(put(self.scenario, address, change.new), self.selected)
-            self._go(state, remember=not self._sliding)  # One drag is one step to undo.
+            self._go(state, self.design, remember=not self._sliding)  # A drag is one step to undo.
             self._sliding = True
 
     def _picked(self, change: Any) -> None:
         if not self._showing:
-            self.select(tuple(json.loads(change.new)))
+            self.select(self._rows[change.new])
 
     def _draw_canvas(self, width: int) -> Panel:
         selected: Where | None = None
@@ -170,25 +174,25 @@ class Editor:
     def _move_into_helper(self) -> None:
         self._edit(commands.move_into_helper, self.last_card.index + 1, _CALLS[self.call.value])
 
-    def _travel(self, source: deque[EditorState], trail: deque[EditorState]) -> None:
+    def _travel(self, source: _Trail, trail: _Trail) -> None:
         """Undo or redo."""
         if source:
-            trail.append(EditorState(self.scenario, self.selected))
-            self._go(source.pop(), remember=False)
+            trail.append((EditorState(self.scenario, self.selected), self.design))
+            self._go(*source.pop(), remember=False)
 
-    def _attempt(self, make: Callable[[], EditorState]) -> None:
+    def _attempt(self, make: Callable[[], EditorState], design: int | None = None) -> None:
         try:
             state = make()
         except ScenarioError as error:
             self._show(f"{error} Nothing was changed.")
         else:
-            self._go(state, remember=state.scenario != self.scenario)
+            self._go(state, design or self.design, remember=state.scenario != self.scenario)
 
-    def _go(self, state: EditorState, remember: bool) -> None:
+    def _go(self, state: EditorState, design: int, remember: bool) -> None:
         if remember:
-            self._past.append(EditorState(self.scenario, self.selected))
+            self._past.append((EditorState(self.scenario, self.selected), self.design))
             self._future.clear()
-        self.scenario, self.selected = state
+        (self.scenario, self.selected), self.design = state, design
         self._show()
         self._on_change()
 
@@ -198,8 +202,9 @@ class Editor:
         if all(each.address != self.selected for each in rows):
             self.selected = _first_row(self.scenario)
             rows = outline(self.scenario, self.selected)
-        self.outline.rows = json.dumps([each._asdict() for each in rows])
-        self.outline.selected = json.dumps(self.selected, separators=(",", ":"), ensure_ascii=False)
+        self._rows = [each.address for each in rows]
+        self.parts.options = [(_INDENT * each.depth + each.title, each.address) for each in rows]
+        self.parts.index = self._rows.index(self.selected)
         self.form.show(form(self.scenario, self.selected))
         self.problem.value = problem and note(problem)
         for each in (self.up, self.down, self.remove):

@@ -1,4 +1,4 @@
-"""The form for a row of the outline, worked out from the fields of its part."""
+"""The form for what is selected, worked out from the fields of its part."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial

@@ -1,7 +1,6 @@
-"""Keeps the playground's design in the course's folder, with one file for each sitting."""
+"""Keeps the playground's designs in the course's folder, each in a file of its own."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -12,15 +11,20 @@ FOLDER = Path("my-designs")
 
 
 class Keeper:
-    """`last` is the newest file of an earlier sitting, which this one never writes over."""
+    """Writes only files that it has made, so no design replaces another."""
 
     def __init__(self) -> None:
-        self.last = max(FOLDER.glob("20*.json"), default=None) if is_in_course() else None
-        self._file = FOLDER / f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}.json"
+        self.files: dict[int, Path] = {}
+        """Under the editor's number for each design."""
 
-    def keep(self, content: Callable[[], bytes]) -> None:
-        """Save this sitting's design. In a read-only folder, the playground must still work."""
+    def last(self) -> Path | None:
+        """Of the designs of other sittings, the one that was edited last."""
+        others = set(FOLDER.glob("20*.json") if is_in_course() else ()) - {*self.files.values()}
+        return max(others, key=lambda file: (file.stat().st_mtime_ns, file), default=None)
+
+    def keep(self, design: int, content: Callable[[], bytes]) -> None:
+        """Save a design, or raise `OSError`."""
         if is_in_course():
-            with suppress(OSError):
-                FOLDER.mkdir(exist_ok=True)
-                write_whole(self._file, content())
+            new = FOLDER / f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}.json"
+            FOLDER.mkdir(exist_ok=True)
+            write_whole(self.files.setdefault(design, new), content())

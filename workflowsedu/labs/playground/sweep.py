@@ -36,7 +36,8 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
         ]
         self.loop.value = chosen if chosen in loops else next(iter(loops), None)
         set_class(self.loop, "wfe-gone", len(loops) < 2)
-        self._scenario, self._slow = scenario, seconds * len(trials.CONCURRENCIES) > trials.PATIENCE
+        runs = len(trials.CONCURRENCIES) * trials.REPLICATIONS
+        self._scenario, self._slow = scenario, seconds * runs > trials.PATIENCE
         self._chosen()
 
     def say(self, text: str, ask: bool = False) -> None:

@@ -1,8 +1,9 @@
 """What the playground runs: where it starts, the pinned design, and a sweep of concurrency."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import takewhile
+from statistics import fmean
 
 import workflowsedu as wf
 from workflowsedu.labs.catalog import labs
@@ -16,7 +17,7 @@ from workflowsedu.problems.diagnosis import lost
 from workflowsedu.words import count, duration
 
 SEED = 1
-CONCURRENCIES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 19)
+CONCURRENCIES, REPLICATIONS = range(1, 20), 5
 PATIENCE = 3.0
 """Seconds of simulation beyond which the playground asks first."""
 
@@ -33,12 +34,12 @@ FIRST: StartingPoint = (
         services=[wf.Service("Slack", wf.FixedWindow(50))],
         traffic=[wf.EventHook("Offboard", wf.Burst(10))],
     ),
-    ("fates", "timeline"),
+    ("fates",),
 )
 
 EMPTY: StartingPoint = (
     wf.Scenario([wf.Flow("My flow", wf.OktaEvent())], [], [wf.EventHook("My flow", wf.Burst(10))]),
-    ("history", "fates"),
+    ("history",),
 )
 
 INLINE_HOOK: StartingPoint = (
@@ -53,7 +54,7 @@ INLINE_HOOK: StartingPoint = (
         services=[wf.Service("HR")],
         traffic=[wf.InlineHook("Add claims", wf.Poisson(100))],
     ),
-    ("latency", "flow"),
+    ("latency",),
 )
 
 FOR_EACH: StartingPoint = (
@@ -65,7 +66,7 @@ FOR_EACH: StartingPoint = (
         services=[wf.Service("App", wf.InFlight(5))],
         traffic=[wf.Calls("Sync", wf.Burst(1))],
     ),
-    ("fates", "rate limit"),
+    ("slots",),
 )
 
 
@@ -112,11 +113,11 @@ def loops(scenario: wf.Scenario) -> dict[Address, str]:
 
 
 def sweep_concurrency(scenario: wf.Scenario, address: Address, seed: int = SEED) -> wf.Sweep:
-    """One run at each concurrency of the card at this address."""
+    """A few runs at each concurrency of the card at this address."""
     return wf.sweep(
         lambda concurrency: edits.change(scenario, address, concurrency=concurrency),
         {"concurrency": CONCURRENCIES},
-        replications=1,
+        replications=REPLICATIONS,
         seed=seed,
         measures={"lost": lambda run: lost(run.problems)},
     )
@@ -124,12 +125,13 @@ def sweep_concurrency(scenario: wf.Scenario, address: Address, seed: int = SEED)
 
 def advice_on(swept: wf.Sweep, scenario: wf.Scenario, address: Address) -> str:
     """Which concurrency of a sweep is safe; or why none is, or why it makes no difference."""
-    results = {n: runs[0] for n, runs in zip(CONCURRENCIES, swept.results, strict=True)}
-    seconds = {n: each["seconds to finish"] for n, each in results.items()}
-    faults = {n: (each["refused calls"], each["lost"]) for n, each in results.items()}
+    results = dict(zip(CONCURRENCIES, swept.results, strict=True))
+    seconds = {n: fmean(run["seconds to finish"] for run in runs) for n, runs in results.items()}
+    faults = {n: max(map(_faults, runs)) for n, runs in results.items()}
     safe = list(takewhile(lambda n: not any(faults[n]), CONCURRENCIES))
     if not safe:
-        alone = wf.simulate(edits.change(scenario, address, concurrency=1), swept.seeds[0])
+        worst_seed = swept.seeds[[*map(_faults, results[1])].index(faults[1])]
+        alone = wf.simulate(edits.change(scenario, address, concurrency=1), worst_seed)
         return f"No value is safe. Even at 1: {alone.headline()}"
     if len(safe) == len(results) and min(seconds.values()) >= 0.95 * max(seconds.values()):
         helper = scenario.flows_by_name[at(scenario, address).calls]
@@ -138,12 +140,19 @@ def advice_on(swept: wf.Sweep, scenario: wf.Scenario, address: Address) -> str:
             why = "the helper hands its work to Call Flow Async, for which the loop does not wait"
         return f"Every value is safe, and the chart is flat: {why}."
     best = next(n for n in safe if seconds[n] <= 1.05 * min(seconds[each] for each in safe))
-    text = f"Up to {safe[-1]} is safe, and {best} takes {duration(seconds[best])}."
+    text = f"Up to {safe[-1]} was safe on {REPLICATIONS} seeds, and {best} takes "
+    text += f"{duration(seconds[best])}."
     for n in CONCURRENCIES[len(safe) :][:1]:
-        refused, missed = faults[n]
-        text += f" At {n}, the app refuses {count(refused, 'call')}" if refused else f" At {n}"
+        missed, refused = faults[n]
+        text += (
+            f" At {n}, the app refuses up to {count(refused, 'call')}" if refused else f" At {n}"
+        )
         text += f", and {count(missed, 'item')} lose work." if missed else "."
     return text
+
+
+def _faults(measures: Mapping[str, float]) -> tuple[int, int]:
+    return int(measures["lost"]), int(measures["refused calls"])
 
 
 def least_seconds(scenario: wf.Scenario) -> float:

@@ -5,22 +5,24 @@ import time
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+from anywidget import AnyWidget
 from pydantic import InstanceOf
 
 import workflowsedu as wf
 from workflowsedu.charts.views import VIEWS
+from workflowsedu.labs.marking import checklist, note
 from workflowsedu.labs.playground import trials
 from workflowsedu.labs.playground.advice import Advice
 from workflowsedu.labs.playground.editor import Editor
-from workflowsedu.labs.playground.keeping import Keeper
+from workflowsedu.labs.playground.keeping import FOLDER, Keeper
 from workflowsedu.labs.playground.python import python_for
 from workflowsedu.labs.playground.sweep import SweepView
 from workflowsedu.labs.steps import Goal, scores
-from workflowsedu.labs.widgets.checklist import checklist
-from workflowsedu.labs.widgets.frame import Frame, button, panel, row, set_class
+from workflowsedu.labs.widgets.frame import Frame, button, row, set_class
 from workflowsedu.labs.widgets.screen import Drawer, Progress, Screen
 from workflowsedu.labs.widgets.transfer import Download, Upload
 from workflowsedu.model import saving
@@ -29,6 +31,11 @@ from workflowsedu.model.part import Part, ScenarioError
 from workflowsedu.words import quoted
 
 _OWN, _RUN_ANYWAY = "Your own design", "Run it anyway"
+
+
+class _Style(AnyWidget):
+    _esm = "export default {}"
+    _css = Path(__file__).with_name("playground.css").read_text(encoding="utf-8")
 
 
 class _Saved(Part, abstract=True):
@@ -48,7 +55,7 @@ class Playground:
     """
 
     def __init__(self, scenario: wf.Scenario | None = None, goals: Sequence[Goal] = ()) -> None:
-        self.goals, self.checklist = goals, widgets.HTML()
+        self.goals, self.checklist, self.unsaved = goals, widgets.HTML(), widgets.HTML()
         first, views = trials.FIRST
         self.editor = Editor(first if scenario is None else _checked(scenario), self._play)
         self.pinned: wf.Scenario | None = None
@@ -64,7 +71,6 @@ class Playground:
             options=(_OWN, *self._starts),
             index=1 if scenario is None else 0,
             description="Start from",
-            _dom_classes=["wfe-field"],
         )
         self.start.observe(self._start_from, "value")
         self.pin = button("Pin to compare", self._pin)
@@ -72,12 +78,10 @@ class Playground:
         self.seed = widgets.BoundedIntText(trials.SEED, max=10**9, description="Seed")
         self.seed.add_class("wfe-seed").observe(self._changed, "value")
         self.upload = Upload("Load", self._load, accept=".json", megabytes=saving.MOST_MEGABYTES)
-        self.views = {
-            name: widgets.Checkbox(name in views, description=name.capitalize(), indent=False)
-            for name in VIEWS
-        }
-        for box in self.views.values():
-            box.observe(self._changed, "value")
+        self.view = widgets.Dropdown(
+            options={name.capitalize(): name for name in VIEWS}, value=views[0], description="Show"
+        )
+        self.view.add_class("wfe-view").observe(self._changed, "value")
         self.run_anyway = button(_RUN_ANYWAY, self._agree, button_style="primary")
 
         self.python, self.sweep = widgets.HTML(), SweepView()
@@ -86,26 +90,29 @@ class Playground:
             [
                 Drawer("Which concurrency?", self.sweep, self._fill_sweep),
                 Drawer("The Python for this design", self.python, self._fill_python),
-                Drawer("Findings and fixes", self.advice, lambda: self.advice.show(self.scenario)),
+                Drawer("Findings and fixes", self.advice, self._fill_advice),
             ]
         )
         self.screen.accordion.observe(lambda _: self._fill_without_run(), "selected_index")
         self._play()
-        tools = row(
-            self.editor.undo, self.editor.redo, self.pin, self.download, self.upload, self.seed
-        )
         self.resume = button("Open my last design", self._resume, button_style="primary")
-        set_class(self.resume, "wfe-gone", not self._keeper.last)
-        controls = panel(
+        set_class(self.resume, "wfe-gone", not self._keeper.last())
+        self.widget = self._lay_out()
+
+    def _lay_out(self) -> Any:
+        editor, (message, picture, drawers) = self.editor, self.screen.children
+        files = row(editor.undo, editor.redo, self.download, self.upload)
+        watching = row(editor.slider, self.view, self.seed, self.pin).add_class("wfe-watch")
+        effect = widgets.VBox([watching, message, row(self.run_anyway), picture])
+        parts = [
             self.checklist,
-            row(self.start, self.resume, tools).add_class("wfe-tools"),
-            self.editor.box,
-            row(self.editor.slider, row(*self.views.values())).add_class("wfe-watch"),
-        )
-        message, *picture, drawers = self.screen.children
-        footer = row(drawers).add_class("wfe-footer")
-        self.widget = Frame([controls, message, row(self.run_anyway), *picture, footer])
-        self.widget.add_class("wfe-playground")
+            self.unsaved,
+            row(self.start, self.resume, files).add_class("wfe-tools"),
+            editor.canvas,
+            widgets.GridBox([editor.settings, effect], _dom_classes=["wfe-bench"]),
+            row(drawers).add_class("wfe-footer"),
+        ]
+        return Frame([_Style(), *parts]).add_class("wfe-playground")
 
     @property
     def scenario(self) -> wf.Scenario:
@@ -113,13 +120,11 @@ class Playground:
         return self.editor.scenario
 
     def open(self, scenario: wf.Scenario, views: Sequence[str] = ()) -> None:
-        """Take up another scenario, in these views if any are named. Undo brings the last back."""
+        """Take up another scenario, in the first of these views. Undo brings the last one back."""
         _checked(scenario)
         self._keep_pinned_events()
-        self._quiet = True
-        for name, box in self.views.items():
-            box.value = name in views if views else box.value
-        self._quiet, self._as_opened = False, scenario
+        self._set_quietly(views, self.seed.value)
+        self._as_opened = scenario
         self.editor.open(lambda: scenario)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
@@ -131,7 +136,7 @@ class Playground:
 
     def _resume(self) -> None:
         set_class(self.resume, "wfe-gone", True)
-        if (file := self._keeper.last) and file.exists():
+        if file := self._keeper.last():
             self._load(file.name, file.read_bytes())
 
     def _load(self, name: str, content: bytes) -> None:
@@ -141,24 +146,27 @@ class Playground:
             self._keep_pinned_events()
             if saved:
                 self.pinned, self._shares_events = saved.pinned or self.pinned, saved.shares_events
-                self._quiet, self.seed.value = True, saved.seed
-                for view, box in self.views.items():
-                    box.value = view in saved.views
-                self._quiet = False
+                self._set_quietly(saved.views, saved.seed)
             return scenario
 
         self.editor.open(read)
 
     def _file(self) -> tuple[str, bytes]:
         """All that is on screen, under the name of the first flow."""
-        saved = _Saved(self._pinned_as_run(), self._shares_events, self._views(), self.seed.value)
+        saved = _Saved(
+            self._pinned_as_run(), self._shares_events, [self.view.value], self.seed.value
+        )
         words = re.findall(r"[^\W_]+", self.scenario.flows[0].name if self.scenario.flows else "")
         return f"{'-'.join(words).lower()[:60] or 'design'}.json", saving.dumps(
             self.scenario, saved
         )
 
-    def _views(self) -> list[str]:
-        return [name for name, box in self.views.items() if box.value]
+    def _set_quietly(self, views: Sequence[str], seed: int) -> None:
+        """The canvas shows the flow, so the picture takes the first of the other views."""
+        others = (view for view in views if view in VIEWS and view != "flow")
+        self._quiet = True
+        self.view.value, self.seed.value = next(others, self.view.value), seed
+        self._quiet = False
 
     def _changed(self, _: Any) -> None:
         if not self._quiet:
@@ -183,16 +191,25 @@ class Playground:
 
     def _play(self) -> None:
         self._asking = False
-        self.screen.show(self._simulate_or_explain, self._views())
+        self.screen.show(self._simulate_or_explain, [self.view.value])
         self.checklist.value = checklist(scores(self.goals, self.screen.runs))
         set_class(self.run_anyway, "wfe-gone", not self._asking)
         self.pin.description = "Unpin" if self.pinned else "Pin to compare"
         self.pin.disabled = not (self.pinned or self.screen.runs)
         self._fill_without_run()
-        if self.scenario is not self._as_opened:
-            self._keeper.keep(lambda: self._file()[1])
+        if self.scenario is not self._as_opened or self.editor.design in self._keeper.files:
+            self._keep()
         if self.start.value != _OWN and self._starts[self.start.value]()[0] != self.scenario:
             self.start.value = _OWN  # So that the same start can be chosen again.
+
+    def _keep(self) -> None:
+        try:
+            self._keeper.keep(self.editor.design, lambda: self._file()[1])
+        except OSError as error:
+            why = f"{quoted(FOLDER.name)} cannot be written ({error.strerror})"
+            self.unsaved.value = note(f"This design is not saved, as {why}. Press Download.")
+        else:
+            self.unsaved.value = ""
 
     def _sides(self) -> dict[str, wf.Scenario]:
         if (pinned := self._pinned_as_run()) is None:
@@ -236,6 +253,9 @@ class Playground:
 
     def _fill_sweep(self) -> None:
         self.sweep.show(self.scenario, self._seconds, self.seed.value)
+
+    def _fill_advice(self) -> None:
+        self.advice.show(self.scenario, self.seed.value)
 
     def _fill_python(self) -> None:
         code = escape(python_for(self.scenario, self.seed.value))

@@ -31,12 +31,15 @@ OKTAS_NAMES = {
 
 LABELS = {
     "_Counted.n": "How many",
+    "Action.lands_anyway": "A failed call still lands",
+    "Connector.api_connector": "By the API Connector",
     "Connector.fails_on": "Fails on (item: status)",
     "Connector.retries": "Retries after a 429",
     "Action.triggers": "Its event triggers",
     "ReadPage.shrinks": "Handled records stop matching",
     "Service.write_lag": "Shows a write after (seconds)",
     "ForEach.variant": "Kind of loop in Okta",
+    "Search.shrinks": "Handled records stop matching",
     "Search.can_stream": "A fix may stream instead",
     "If.block": "Return ends only the branch",
     "InlineHook.kind": "Hook type",
@@ -56,12 +59,10 @@ RARE = {
         "Stream.concurrency",
         "Trigger.name",
     ),
+    *("Action.lands_anyway", "Action.triggers", "Connector.api_connector"),
     *("ForEach.variant", "Search.can_stream", "Records.noun", "IfError.hands_on_error"),
 }
 """The fields that a form keeps under "More settings"."""
-
-SELF_EXPLAINING = {"_Counted.n", "InlineHook.kind", "OktaEvent.mode"}
-"""The fields whose value the outline shows without the field's name."""
 
 _OPTIONS = {
     "each": "Each Record",

@@ -65,7 +65,9 @@ class ControlPanel:
 
 def _input(control: Control) -> Any:
     if isinstance(control, Toggle):
-        return widgets.Checkbox(control.default, description=control.label, indent=False)
+        return widgets.Checkbox(
+            control.default, description=control.label, indent=False, _dom_classes=["wfe-switch"]
+        )
     kind = widgets.SelectionSlider if isinstance(control, Slider) else widgets.Dropdown
     return kind(
         options=[(control.text(v), _NONE if v is None else v) for v in control.values],

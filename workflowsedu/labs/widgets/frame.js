@@ -21,6 +21,7 @@ function labelSlider(slider) {
 
 function addRoles(frame) {
   frame.querySelectorAll(".widget-slider").forEach(labelSlider);
+  for (const input of frame.querySelectorAll(".wfe-switch input")) update(input, { role: "switch" });
   for (const header of frame.querySelectorAll(HEADER)) {
     const ariaExpanded = header.parentElement.matches(".jupyter-widget-Collapse-open");
     update(header, { role: "button", tabIndex: 0, ariaExpanded });

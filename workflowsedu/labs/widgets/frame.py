@@ -1,7 +1,6 @@
 """The frame that every lab and prediction stands in, and its small parts."""
 
 from collections.abc import Callable, Iterable
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +45,6 @@ def button(text: str, on_click: Callable[[], object], **traits: Any) -> Any:
     made = widgets.Button(description=text, **traits)
     made.on_click(lambda _: on_click())
     return made
-
-
-def note(text: str, kind: str = "note") -> str:
-    """HTML for a sentence that stands out, and that a screen reader announces."""
-    return f'<p class="wfe-{kind}" role="status">{escape(text)}</p>'
 
 
 def set_class(widget: Any, name: str, on: bool) -> None:

@@ -1,6 +1,6 @@
 """A lab in a notebook: its steps on one stage, with the controls, the marking and the picture."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -9,38 +9,39 @@ import ipywidgets as widgets
 
 from workflowsedu.charts.files.sweeps import SweepIllustration
 from workflowsedu.charts.scene import Showing
-from workflowsedu.labs import saved_progress
+from workflowsedu.charts.views import VIEWS
+from workflowsedu.labs import marking, saved_progress
 from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.pages.grids import usual_controls
 from workflowsedu.labs.steps import Step
-from workflowsedu.labs.widgets.checklist import checklist
 from workflowsedu.labs.widgets.controls import ControlPanel
 from workflowsedu.labs.widgets.downloads import Downloads, SweepChart
-from workflowsedu.labs.widgets.frame import Frame, button, note, panel, row, set_class
+from workflowsedu.labs.widgets.frame import Frame, button, panel, row, set_class
 from workflowsedu.labs.widgets.screen import Drawer, Screen
 from workflowsedu.labs.widgets.steps import Options, StepTabs
-from workflowsedu.runs.run import Run
 from workflowsedu.runs.sweep import sweep
 from workflowsedu.words import quoted
 
-_OTHER_VIEWS = {
-    "History and fates": ("history", "fates"),
-    "Timeline": ("timeline",),
-    "Queues": ("queues",),
-    "Rate limit": ("rate limit",),
-    "Pages": ("pages",),
-    "Latency": ("latency",),
-}
-"""What a learner can look at in place of a step's own views: the first two, and the lab's."""
+_AS_DATA = {"slots": "rate limit", "deadline": "latency"}
+"""The chart that shows a mechanism for many executions. A learner can look at that instead."""
 
 
 class LabView(Frame):
     """A lab's widget. It simulates again whenever a control moves, or its button is pressed."""
 
-    def __init__(self, lab: Lab, on_answer: Callable[[Step, bool], object] | None = None) -> None:
-        """`on_answer` is told whether each answer is right. Such a lab keeps no progress."""
+    def __init__(
+        self,
+        lab: Lab,
+        on_answer: Callable[[Step, bool], object] | None = None,
+        answered: Collection[str] = (),
+    ) -> None:
+        """`on_answer` is told whether each answer is right. Such a lab saves no progress itself.
+
+        It is given the titles of the steps that were `answered` before.
+        """
         self.lab, self.steps, self._on_answer = lab, lab.all_steps, on_answer
-        self.finished = set(() if on_answer else saved_progress.finished_steps().get(lab.name, ()))
+        self.finished = set(
+            answered if on_answer else saved_progress.saved().steps.get(lab.name, ())
+        )
         self.tabs = StepTabs(self.steps, self.go_to)
         self.controls = ControlPanel(lab.controls, self._await_button if lab.button else self._try)
         self.text, self.feedback = widgets.HTML(), widgets.HTML()
@@ -56,7 +57,7 @@ class LabView(Frame):
             lab.name,
             lambda: (self._as_set(), self._views()),
             lab.controls,
-            usual_controls(lab),
+            [] if lab.button else [control.name for control in lab.controls[:3]],
         )
         self.screen = Screen(list(self._drawers()), downloads)
         *picture, drawers = self.screen.children
@@ -67,7 +68,7 @@ class LabView(Frame):
 
     def go_to(self, index: int) -> None:
         """Start a step afresh."""
-        self._index, self._figure, self._last_figure = index, "", ""
+        self._index, self._figure = index, ""
         step = self.step
         self._set_asking(bool(step.options))
         self.text.value = f"<p>{escape(step.text)}</p>"
@@ -79,108 +80,79 @@ class LabView(Frame):
         else:
             self._inputs.children = [*self.controls.children, *self._run_row]
         set_class(self._work, "wfe-free", not (step.options or step.goal or self.lab.goals))
-        set_class(self._work, "wfe-fix", bool(self.lab.goals) and step is self.steps[-1])
+        set_class(self._work, "wfe-fix", self.lab.is_fix(step))
         self.tabs.show(index, self.finished)
         self._is_loading = True
         self.view.index = 0
         self.controls.set(self.lab.settings(step.settings))
         self._is_loading = False
-        self._try(afresh=True)
+        self._try("playing")
 
     @property
     def step(self) -> Step:
         """The current step."""
         return self.steps[self._index]
 
-    def _try(self, afresh: bool = False) -> None:
+    def _try(self, showing: Showing = "changed") -> None:
         """Run the settings on screen, and mark the result."""
         if self._is_loading:
             return
         lab, step, settings = self.lab, self.step, self.controls.settings
-        self.screen.show(
-            lambda progress: lab.runs(settings, progress), self._views(), self._showing(afresh)
-        )
-        if step.options:
-            return
-        if lab.goals and step is self.steps[-1]:
-            scores = lab.scores(settings, self.screen.runs)
-            self.feedback.value = checklist(scores, lab.why)
-            self._finish(is_done=all(score.is_met for score in scores))
-        elif run := self._run():
-            is_met = bool(step.goal and step.goal(run))
-            self.feedback.value = self._figures(run) + (note(step.why, "right") if is_met else "")
-            self._finish(is_done=is_met)
-        else:
-            self.feedback.value = ""
+        self.screen.show(lambda progress: lab.runs(settings, progress), *self._picture(showing))
+        if not step.options:
+            self._mark(marking.of_try(lab, step, settings, self.screen.runs))
 
     def _choose(self, option: str | None) -> None:
-        """Mark the learner's answer, or their choice to skip, and let the picture play."""
-        step, run = self.step, self._run()
-        if not (self._is_asking and step.outcome and run):
+        """Let the picture play the answer, and mark the learner's, or their choice to skip."""
+        step, runs = self.step, [*self.screen.runs.values()]
+        if not (self._is_asking and step.outcome and runs):
             return
-        right, options = step.outcome(run), self.options(*step.options)
+        marked = marking.of_answer(step, right := step.outcome(runs[-1]), option)
         if self._on_answer:
             self._on_answer(step, option == right)
-        if option is not None:
-            options.mark(option, is_right=option == right)
-        if step.is_diagnosis and option is not None and option != right:
-            self.feedback.value = note(step.reply_to(option), "wrong")
-            return
-        options.mark(right, is_right=True)
-        if option == right:
-            self.feedback.value = note(f"Right. {step.why}", "right")
-        else:
-            opening = "" if option is None else "Not quite. "
-            self.feedback.value = note(
-                f"{opening}The answer is {quoted(right)}. {step.why}", "wrong"
-            )
-        self._finish(is_done=option is not None)
-        if step.reveals:
+        if marked.is_over:
             self._set_asking(False)
             self._draw("playing")
+        self.options(*step.options).mark(option, marked.options)
+        self._mark(marked)
 
-    def _set_asking(self, is_asking: bool) -> None:
-        """While a question is open, the drawers and other views would give its answer away."""
-        self._is_asking = is_asking
-        set_class(self._footer, "wfe-hidden", is_asking)
-
-    def _finish(self, is_done: bool) -> None:
+    def _mark(self, marked: marking.Marking) -> None:
+        last, self._figure, figures = self._figure, escape(marked.figure), ""
+        if self._figure:
+            earlier = f" <span>Last try: {last}</span>" if last else ""
+            figures = f'<p class="wfe-figure" role="status"><b>Now: {self._figure}</b>{earlier}</p>'
+        self.feedback.value = figures + marked.html
+        is_done = marked.is_done or (marked.is_over and not self.step.reveals)
         if is_done and self.step.title not in self.finished:
             self.finished.add(self.step.title)
             self.tabs.show(self._index, self.finished)
             if not self._on_answer:
                 saved_progress.finish(self.lab.name, self.step.title)
 
-    def _run(self) -> Run | None:
-        """The run on screen; of two, the second."""
-        return next(reversed([*self.screen.runs.values()]), None)
-
-    def _figures(self, run: Run) -> str:
-        if not (figure := self.step.figure or self.lab.figure):
-            return ""
-        self._last_figure, self._figure = self._figure, escape(figure(run))
-        earlier = f" <span>Last try: {self._last_figure}</span>" if self._last_figure else ""
-        return f'<p class="wfe-figure" role="status"><b>Now: {self._figure}</b>{earlier}</p>'
+    def _set_asking(self, is_asking: bool) -> None:
+        """While a question is open, the drawers and other views would give its answer away."""
+        self._is_asking = is_asking
+        set_class(self._footer, "wfe-hidden", is_asking or not self.step.reveals)
 
     def _view_menu(self) -> dict[str, Sequence[str]]:
         offered = {*self.lab.all_views, "history", "timeline"}
-        others = {text: views for text, views in _OTHER_VIEWS.items() if offered & set(views)}
+        offered |= {_AS_DATA[view] for view in offered & _AS_DATA.keys()}
+        others: dict[str, tuple[str, ...]] = {
+            view.capitalize(): (view,) for view in VIEWS if view in offered - {"flow", "fates"}
+        }
+        others["History"] += ("fates",)
         return {"This step's picture": (), **others}
 
     def _views(self) -> Sequence[str]:
-        if self._is_asking:
-            return self.step.held(self.step.views or self.lab.views)[0]
         return ("flow", *self.view.value) if self.view.value else self.step.views or self.lab.views
 
-    def _showing(self, afresh: bool) -> Showing:
-        if self._is_asking:
-            return self.step.held(())[1]
-        return "afresh" if afresh else "changed"
+    def _picture(self, showing: Showing) -> tuple[Sequence[str], Showing]:
+        is_held = self._is_asking or not self.step.reveals
+        return self.step.held(self._views()) if is_held else (self._views(), showing)
 
     def _draw(self, showing: Showing = "as before") -> None:
-        if not self._is_loading and self.screen.runs:
-            runs = self.screen.runs
-            self.screen.show(lambda _: runs, self._views(), showing)
+        if not self._is_loading and (runs := self.screen.runs):
+            self.screen.show(lambda _: runs, *self._picture(showing))
 
     def _drawers(self) -> Iterator[Drawer]:
         lab = self.lab

@@ -3,10 +3,27 @@
 from html import escape
 
 import ipywidgets as widgets
+from anywidget import AnyWidget
 
 from workflowsedu.labs import saved_progress
 from workflowsedu.labs.catalog import COURSE, labs_of
-from workflowsedu.labs.widgets.frame import Frame, button, panel, row
+from workflowsedu.labs.widgets.frame import Frame, panel
+
+
+class _Watcher(AnyWidget):
+    """Sends a message whenever its lab comes into view, and then every two seconds while it is."""
+
+    _esm = """export default { render({ model, el }) {
+      let timer = 0;
+      const observer = new IntersectionObserver((changes) => {
+        clearInterval(timer);
+        if (!changes.at(-1).isIntersecting) return;
+        model.send({});
+        timer = setInterval(() => document.hidden || model.send({}), 2000);
+      }, { rootMargin: "300px" });
+      observer.observe(el);
+      return () => (observer.disconnect(), clearInterval(timer));
+    } }"""
 
 
 class Overview(Frame):
@@ -15,12 +32,13 @@ class Overview(Frame):
     def __init__(self) -> None:
         self.lessons = widgets.HTML()
         self.refresh()
-        again = button("Refresh", self.refresh, tooltip="Count what you did in other tabs")
-        super().__init__([panel(self.lessons, row(again))])
+        watcher = _Watcher()
+        watcher.on_msg(lambda *_: self.refresh())
+        super().__init__([panel(self.lessons, watcher)])
 
     def refresh(self) -> None:
         """Read the saved progress again."""
-        finished, items = saved_progress.finished_steps(), []
+        finished, items = saved_progress.saved().steps, []
         for title, module in COURSE.items():
             marks = [
                 step.title in finished.get(lab.name, ())

@@ -9,8 +9,9 @@ import ipywidgets as widgets
 from workflowsedu.charts.scene import Showing
 from workflowsedu.charts.sources import facts_html, facts_of
 from workflowsedu.charts.widget import Player
+from workflowsedu.labs.marking import note
 from workflowsedu.labs.widgets.downloads import Downloads
-from workflowsedu.labs.widgets.frame import note, set_class
+from workflowsedu.labs.widgets.frame import set_class
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.runs.run import Run
 

@@ -1,6 +1,6 @@
 """The tabs of a lab's steps, and the buttons with which a learner answers a question."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,7 +27,10 @@ class StepTabs:
             tab.description = f"{mark} {'More: ' if step.is_more else ''}{step.title}"
             set_class(tab, "wfe-current", index == current)
             set_class(tab, "wfe-finished", step.title in finished)
-        self.next.disabled = current == len(self._steps) - 1
+            # It would give away the answer to a question that keeps its secret.
+            earlier = self._steps[:index]
+            tab.disabled = any(not (each.reveals or each.title in finished) for each in earlier)
+        self.next.disabled = current == len(self._steps) - 1 or self.tabs[current + 1].disabled
         is_due = self._steps[current].title in finished and not self.next.disabled
         self.next.button_style = "primary" if is_due else ""
 
@@ -43,11 +46,15 @@ class Options:
         self.box = row(*self.buttons.values(), self.skip.add_class("wfe-skip"))
         self.box.add_class("wfe-options")
 
-    def mark(self, option: str, is_right: bool) -> None:
-        """Show an answer as right or wrong. Its text stays, so that nothing moves."""
-        self.buttons[option].add_class("wfe-is-right" if is_right else "wfe-is-wrong")
+    def mark(self, chosen: str | None, marks: Mapping[str, bool]) -> None:
+        """Show which was chosen, and some as right or wrong. Texts stay, so that nothing moves."""
+        for option, is_right in marks.items():
+            set_class(self.buttons[option], "wfe-chosen", option == chosen)
+            self.buttons[option].add_class("wfe-is-right" if is_right else "wfe-is-wrong")
 
     def clear(self) -> None:
         """Take the marks away."""
         for each in self.buttons.values():
-            each.remove_class("wfe-is-right").remove_class("wfe-is-wrong")
+            each.remove_class("wfe-is-right").remove_class("wfe-is-wrong").remove_class(
+                "wfe-chosen"
+            )

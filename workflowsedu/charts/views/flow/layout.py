@@ -153,7 +153,8 @@ class _FlowLayout:
                 yield self._card("fold", sites, count(len(inside), "card"), detail, room, tip)
                 continue
             for at, card in run:
-                detail = settings(card)
+                is_recursive = card.calls == self._flow.name
+                detail = settings(card, is_recursive or not self._needs.is_slim)
                 if any(card.branches):
                     yield self._container(card, at, detail, room)
                 else:

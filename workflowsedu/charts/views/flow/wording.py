@@ -56,18 +56,18 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
 """What is said of a field that was given, on whichever card has it."""
 
 
-def settings(card: Card) -> str:
+def settings(card: Card, names_helper: bool = True) -> str:
     """The settings that matter, but for those that we have guessed."""
-    return " · ".join(filter(None, _phrases(card, card.shown())))
+    return " · ".join(filter(None, _phrases(card, card.shown(), names_helper)))
 
 
-def _phrases(card: Card, fields: dict[str, Any]) -> Iterator[str]:
+def _phrases(card: Card, fields: dict[str, Any], names_helper: bool) -> Iterator[str]:
     yield card.uses_service or ""
     if card.query and card.query.limit is not None:
         yield f"first {number(card.query.limit)}"
     elif card.query and "records" in fields:
         yield count(card.query.matches, "record")
-    if card.calls:
+    if card.calls and names_helper:
         yield f"runs {quoted(card.calls)}"
     if concurrency := getattr(card, "concurrency", None):
         yield f"{number(concurrency)} at a time"

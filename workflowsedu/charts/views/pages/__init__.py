@@ -12,7 +12,7 @@ from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.pieces import GAP, Point, Rect, token
 from workflowsedu.charts.scene import Scene, Stage, Stop
 from workflowsedu.charts.views.pages import keeping
-from workflowsedu.charts.views.pages.records import Records
+from workflowsedu.charts.views.pages.records import PagedList
 from workflowsedu.model.terms import Fate
 from workflowsedu.model.traffic import Cancel, Deactivate
 from workflowsedu.results.history import History
@@ -43,7 +43,9 @@ def draw(history: History, stage: Stage) -> Panel:
     stop = next((each for each in stops if each.flow == started), None)
     kept = _switch(scene, stop, shelf) if stop else keeping.draw(scene, history, pages, shelf)
     pile = room._replace(h=room.h - (0 if not kept else 40 if stop else _SHELF + 2))
-    left = Records(scene, history, place, pages, stop.at if stop else FOREVER).draw(api, way, pile)
+    left = PagedList(scene, history, place, pages, stop.at if stop else FOREVER).draw(
+        api, way, pile
+    )
     scene.summary = (
         f"{quoted(place.title)} fetched {count(pages['rows'].sum(), 'record')} in "
         f"{count(len(pages), 'call')}. "

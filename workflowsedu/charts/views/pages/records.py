@@ -21,7 +21,7 @@ _MOST_RUNS, _MOST_ROWS, _MOST_TRIPS, _MOST_DOTS = 2, 5, 8, 20
 _PAGE_HEIGHT, _CURSOR = 28, 14
 
 
-class Records:
+class PagedList:
     """The records of one card. `stopped` is when somebody tried to stop its flow."""
 
     def __init__(

@@ -1,0 +1,73 @@
+"""The mark that an answer or a try gets, and its words. A notebook and a page only show them."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import NamedTuple
+
+from workflowsedu.labs.controls import Settings
+from workflowsedu.labs.lab import Lab
+from workflowsedu.labs.steps import Score, Step
+from workflowsedu.runs.run import Run
+from workflowsedu.words import printable, quoted
+
+_MET = '<span class="wfe-tick wfe-met" role="img" aria-label="Met:">✓</span>'
+_UNMET = '<span class="wfe-tick" role="img" aria-label="Not met:"></span>'
+
+
+class Marking(NamedTuple):
+    """What follows from an answer, or from a try with the controls."""
+
+    is_done: bool
+    """Whether the step counts as finished."""
+    html: str
+    figure: str = ""
+    """Of a try: the run's key figure."""
+    options: Mapping[str, bool] = {}
+    """Of an answer: the options to mark, each as right or wrong."""
+    is_over: bool = False
+    """Whether the question is settled."""
+
+
+def note(text: str, kind: str = "note") -> str:
+    """HTML for a sentence that stands out, and that a screen reader announces."""
+    return f'<p class="wfe-{kind}" role="status">{escape(printable(text))}</p>'
+
+
+def of_answer(step: Step, right: str, option: str | None) -> Marking:
+    """The marking of one of a question's options, or of None for skipping it."""
+    if option is None:
+        told = note(f"The answer is {quoted(right)}. {step.why}", "told")
+        return Marking(False, told, options={right: True}, is_over=True)
+    if option == right:
+        return Marking(True, note(f"Right. {step.why}", "right"), "", {right: True}, True)
+    if step.is_diagnosis:
+        return Marking(False, note(step.reply_to(option), "wrong"), options={option: False})
+    told = note(f"Not quite. The answer is {quoted(right)}. {step.why}", "wrong")
+    return Marking(True, told, options={option: False, right: True}, is_over=True)
+
+
+def of_try(lab: Lab, step: Step, settings: Settings, runs: Mapping[str, Run]) -> Marking:
+    """The marking of these settings, whose runs are given. Settings that are refused have none."""
+    if lab.is_fix(step):
+        scores = lab.scores(settings, runs)
+        return Marking(all(score.is_met for score in scores), checklist(scores, lab.why))
+    if not runs:
+        return Marking(False, "")
+    *_, run = runs.values()
+    is_met, figure = bool(step.goal and step.goal(run)), step.figure or lab.figure
+    return Marking(
+        is_met, note(step.why, "right") if is_met else "", printable(figure(run)) if figure else ""
+    )
+
+
+def checklist(scores: Sequence[Score], why: str = "") -> str:
+    """HTML for some goals, each ticked if it is met; or, once all are, for why that works."""
+    if scores and all(score.is_met for score in scores):
+        return note(f"✓ Solved. {why}".strip(), "right")
+    return f'<ul class="wfe-goals">{"".join(map(_item, scores))}</ul>' if scores else ""
+
+
+def _item(score: Score) -> str:
+    goal, measured = (escape(printable(text)) for text in (score.goal, score.measured))
+    now = f". <b>Now: {measured}</b>" if measured and not score.is_met else ""
+    return f"<li>{_MET if score.is_met else _UNMET}<span>{goal}{now}</span></li>"
