@@ -12,6 +12,7 @@ from workflowsedu.model.cards import Card
 from workflowsedu.model.part import Part
 from workflowsedu.model.signatures import documented_arguments
 
+HIDDEN = {"guessed", "method", "listed_by", "unknowns"}
 PUBLIC = public()
 each_name = pytest.mark.parametrize("name", PUBLIC)
 each_signature = pytest.mark.parametrize("name", [n for n in PUBLIC if n != "ScenarioError"])
@@ -48,7 +49,7 @@ def test_the_signature_is_the_one_that_is_called(name):
     function = getattr(function, "__wrapped__", function)
     bare = type(function)(function.__code__, {}, None, function.__defaults__, function.__closure__)
     bare.__kwdefaults__ = function.__kwdefaults__
-    hidden = ("self", "guessed")
+    hidden = ("self", *HIDDEN, *["first"] * (shown is wf.ForEach))
     real = [each for each in signature(bare).parameters.values() if each.name not in hidden]
     for claimed, actual in zip(signature(shown).parameters.values(), real, strict=True):
         assert (claimed.name, claimed.kind) == (actual.name, actual.kind)
@@ -58,7 +59,7 @@ def test_the_signature_is_the_one_that_is_called(name):
 @pytest.mark.parametrize("kind", [wf.Platform, wf.Scenario, wf.Action, wf.Paginate])
 def test_giving_the_defaults_shown_changes_nothing(kind):
     defaults = {name: each.default for name, each in signature(kind).parameters.items()}
-    assert set(defaults) == set(kind.field_names()) - {"guessed"}
+    assert set(defaults) == set(kind.field_names()) - HIDDEN
     assert kind(**defaults) == kind()
 
 

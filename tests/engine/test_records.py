@@ -22,7 +22,7 @@ def stream(n, to="Helper", **options):
 @pytest.mark.parametrize(
     ("inputs", "cure"),
     [
-        (["Record"], "add an input named 'State'"),
+        (["Record", "Extra"], "add an input named 'State'"),
         ({"Record": "text", "State": "object"}, "make 'Record' an object"),
         (["Record", "State", "Extra"], "remove the input 'Extra'"),
     ],

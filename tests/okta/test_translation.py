@@ -99,7 +99,7 @@ def test_error_handling():
     )
     assert [card.name for card in (*guarded.cards, *guarded.handler)] == ["Suspend", "Tell IT"]
     read = wf.Lookup("Read User", "Okta", retries=3, retry_after=120, call="read user")
-    assert retried == read.but(error_flow="H")
+    assert retried == read.but(error_flow="H", method=retried.method)
 
 
 def test_run_another_flow_starts_it_and_still_fails():

@@ -211,7 +211,7 @@ def test_recursion(cards, severity, words):
 def test_it_takes_what_simulate_refuses():
     flows = [
         wf.Flow("Job", wf.Scheduled(60), [wf.Stream("Nowhere", "H"), wf.CallFlow("Missing")]),
-        wf.Flow("H", wf.Helper(["Item"]), [wf.Close()]),
+        wf.Flow("H", wf.Helper(["Item", "More"]), [wf.Close()]),
         wf.Flow("Job", API, [WAIT]),
     ]
     review = wf.review(wf.Scenario(flows))

@@ -48,17 +48,17 @@ def test_users_is_the_load_of_a_job():
     assert (load["fates"], load["holds"]) == ({"done": 200, "skipped": 250}, 200)
 
 
-def test_a_folder_and_its_zip_give_the_same_flows(announce, tmp_path):
+def test_a_file_and_its_zip_give_the_same_flows(announce, tmp_path):
     with zipfile.ZipFile(packed := tmp_path / "all.zip", "w") as archive:
         archive.write(announce, "exports/mine.flow")
         archive.writestr("__MACOSX/exports/._mine.flow", "junk")
-    [from_folder], [from_zip] = (json.loads(check(p, "--json").output) for p in (tmp_path, packed))
+    [from_folder], [from_zip] = (json.loads(check(p, "--json").output) for p in (announce, packed))
     assert from_folder["flows"] == from_zip["flows"]
 
 
 @pytest.mark.parametrize(("name", "words"), [("", "holds no .flow"), ("bad.zip", "cannot be read")])
 def test_a_place_with_no_export_is_refused(tmp_path, name, words):
-    (tmp_path / "bad.zip").write_bytes(b"PK cut short")
+    (tmp_path / (name or "notes.txt")).write_bytes(b"PK cut short")
     result = check(tmp_path / name)
     assert (result.exit_code, words in result.output) == (2, True)
 
@@ -89,7 +89,7 @@ def test_an_export_can_be_run_and_drawn(tmp_path):
     ran = CliRunner().invoke(main, ["run", sample, *job, "--json"])
     assert json.loads(ran.output)["fates"] == {"done": 200, "skipped": 50}
     CliRunner().invoke(main, ["export", sample, *job, "-o", str(picture)])
-    assert "50 of 250 records were missed" in picture.read_text(encoding="utf-8")
+    assert "50 of 250 users were missed" in picture.read_text(encoding="utf-8")
     assert "Say which flow" in CliRunner().invoke(main, ["run", sample]).output
 
 

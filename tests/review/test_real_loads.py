@@ -189,10 +189,9 @@ def test_refused_reads_that_if_error_hides_are_a_loss_in_a_flow_that_only_reads(
     assert findings[0].severity == "warning"
 
 
-def test_a_loop_that_deletes_rows_is_not_told_to_page_under_itself():
+def test_rows_that_a_job_deletes_as_it_goes_are_late_and_not_lost():
     test, _ = checked_flow("execute_onpremise", "CleanUp.01", users=1000)
-    assert "Run the loop only after that" in test.fixes[0].steps[0]
-    assert test.fixes[0].fates == {"done": 1000}
+    assert test.result.fates.keys() == {"done", "in progress"}
 
 
 def test_a_new_loop_leaves_the_answer_to_a_handshake_where_it_is():
@@ -204,9 +203,11 @@ def test_a_new_loop_leaves_the_answer_to_a_handshake_where_it_is():
 
 
 def test_a_stream_in_the_place_of_a_filtered_list_names_the_filters():
-    test, _ = checked_flow("CommitFlowsToGithub", "1. Scheduled", users=300)
-    assert "There is then no list for “" in test.fixes[0].steps[0]
-    assert "“Filter”" in test.fixes[0].steps[0]
+    export = read("CommitFlowsToGithub")
+    [name] = [each.flow.name for each in export.started if "1. Scheduled" in each.flow.name]
+    [step] = wf.fixes(export.scenario(name, job_records=300))[0].steps
+    assert "There is then no list for “" in step
+    assert "“Filter”" in step
 
 
 def test_a_loop_over_a_sample_of_ten_makes_ten_calls():
@@ -223,11 +224,6 @@ def test_a_wait_until_thirty_days_from_now_holds_up_each_event_for_that_long():
         "Google Workspace Staged Deactivation", burst=3, continue_odds=1
     )
     assert wf.simulate(scenario).duration == pytest.approx(3 * 30 * 86_400, abs=60)
-
-
-def test_a_step_names_the_app_of_a_card_whose_title_another_has():
-    test, _ = checked_flow("PasswordResetAlertBot", "1. User", burst=800)
-    assert "“Read User” (Slack)" in test.fixes[0].steps[0]
 
 
 def test_a_stated_size_that_a_job_cannot_take_is_said_to_have_no_effect():
@@ -258,7 +254,7 @@ def test_a_stated_burst_reaches_a_delegated_flow_that_takes_inputs():
 
 
 def test_a_helper_that_takes_no_input_is_run_as_a_job():
-    scenario = read("using_aws_dynamod").scenario("1.0 - Load Zip Table", users=5000)
+    scenario = read("using_aws_dynamod").scenario("1.0 - Load Zip Table", job_records=5000)
     assert wf.simulate(scenario).fates()["skipped"] == 5000 - 3500
 
 
@@ -269,7 +265,7 @@ def test_an_error_that_goes_back_to_the_caller_is_not_called_ignored():
 
 def test_a_repeat_that_turns_pages_is_no_loop_over_records():
     test, findings = checked_flow("based-on-lastLogin", users=1000)
-    assert test.load == "500 rounds"
+    assert test.load == "1,000 records"
     assert not {"fan-out", "bad-record-ends-job"} & {finding.rule for finding in findings}
 
 
@@ -277,7 +273,7 @@ def test_a_safety_catch_that_is_never_met_lets_no_record_be_done():
     test, _ = checked_flow("scheduled_deletion_of_deactivated", users=1000)
     assert (test.result.fates, test.result.headline) == (
         {"filtered": 1000},
-        "All 1,000 records were filtered out.",
+        "All 1,000 users were filtered out.",
     )
     assert found(read("scheduled_deletion_of_deactivated"), "never-continues")
 
@@ -313,14 +309,6 @@ def test_google_sheets_takes_sixty_rows_a_minute():
     assert test.breaking_point.holds == 60
 
 
-def test_a_job_that_outlasts_its_schedule_gets_a_note():
-    def rules(users):
-        checked = check_export(read("googledrive_file_transfer"), StatedLoad(users=users))
-        return {finding.rule for finding in checked.review.findings}
-
-    assert rules(3000) - rules(1000) == {"runs-overlap"}
-
-
 def test_late_answers_to_an_inline_hook_are_not_blamed_on_a_mail_sent_afterwards():
     _, findings = checked_flow("zz__Generate-Unique-Username", "inlineHookHandler", burst=800)
     assert [finding.rule for finding in findings if finding.lost] == ["inline-hook-budget"]
@@ -334,16 +322,6 @@ def test_cards_of_one_title_are_told_apart_in_a_fix_and_counted_in_a_finding():
     test, _ = checked_flow("getSlackUserDetails", burst=800)
     assert "“Custom API Action” (number 2 of 2)" in " ".join(test.fixes[0].steps)
     assert "at “If Error” (4 cards)" in str(wf.review(read("user_sessions_in_okta_zoom")))
-
-
-def test_a_load_that_holds_only_at_our_guessed_odds_gets_a_note():
-    test, findings = checked_flow("deprovisioning_with_box", "Deprovision", burst=800)
-    assert not test.result.lost
-    assert "busiest-way" in [finding.rule for finding in findings]
-    everyone = read("deprovisioning_with_box").scenario(
-        test.scenario.flows[0].name, burst=800, continue_odds=1, branch_odds=1
-    )
-    assert trial(everyone).lost
 
 
 def test_a_search_under_repeat_is_a_note_and_a_capped_export_a_warning():

@@ -54,6 +54,8 @@ def _run(world: World) -> Trace:
             execution.end(What.CUT_OFF)
     for end_request in list(world.unanswered.values()):
         end_request(Reply.IN_PROGRESS)
+    # An export's job is started by traffic, and its schedule goes on after the run.
+    has_schedule |= bool(scenario.guesses) and isinstance(scenario.flows[0].trigger, Scheduled)
     world.result_sets.record_unfetched(more_runs_are_due=has_schedule or env.peek() < inf)
     _note_queues(world)
     for rows in world.trace.all_rows():

@@ -80,7 +80,12 @@ def _wrong_triggers(scenario: Scenario) -> Iterator[str | ScenarioError]:
                 )
             if card.calls and card.needs_stream_inputs:
                 trigger = flows[card.calls].trigger
-                if isinstance(trigger, Helper) and (changes := trigger.stream_faults()):
+                is_strict = isinstance(trigger, Helper) and not trigger.takes_all_in_one
+                if (
+                    isinstance(trigger, Helper)
+                    and is_strict
+                    and (changes := trigger.stream_faults())
+                ):
                     yield (
                         f"{place}: a streaming helper takes exactly Record and State, both "
                         f"objects. In {card.calls!r}, {listing(changes)}."

@@ -112,6 +112,7 @@ HOOK_KINDS = {
     ),
     "registration": HookKind("inline_hook_retries", "the user is refused", "could not register"),
     "password import": HookKind("inline_hook_retries", "the user is refused", "could not sign in"),
+    "unknown": HookKind("token_hook_retries", "Okta stops waiting", "got no answer in time"),
 }
 
 
@@ -119,7 +120,8 @@ class InlineHook(Source):
     """Calls that a user waits for. Any overhead is spent, out of the timeout, before the flow.
 
     Args:
-        kind: "token", "telephony", "saml", "user import", "registration" or "password import".
+        kind: "token", "telephony", "saml", "user import", "registration" or "password import"; or
+            "unknown", of which no outcome is claimed.
         overhead: The seconds that pass before a call reaches the flow.
 
     Example:
@@ -128,7 +130,7 @@ class InlineHook(Source):
 
     accepts = (ApiEndpoint,)
     kind: Literal[
-        "token", "telephony", "saml", "user import", "registration", "password import"
+        "token", "telephony", "saml", "user import", "registration", "password import", "unknown"
     ] = "token"
     overhead: Seconds = 0
 

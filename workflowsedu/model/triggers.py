@@ -156,6 +156,11 @@ class Helper(Trigger):
         ),
     ] = None
 
+    @property
+    def takes_all_in_one(self) -> bool:
+        """Whether it has one input, to which an older page of Okta's has a stream pass all."""
+        return self.inputs is not None and len(self.inputs) == 1
+
     def stream_faults(self) -> list[str]:
         """What must change before a streaming card can call this helper."""
         if self.inputs is None:

@@ -24,10 +24,14 @@ class Guess(NamedTuple):
 
 CARD_TIMES = ("function_seconds", "connector_seconds", "table_seconds")
 PLATFORM_GUESSES = (*CARD_TIMES, "connector_retries", "stream_helpers")
-LISTS = ("users", "list_length")
+JOB_LISTS = ("users", "job_records")
+LISTS = (*JOB_LISTS, "list_length")
 
 GUESSES = {
-    "users": Guess("Records that a job works through", 1000, Count, "how many records {} gets"),
+    "users": Guess("Users that a job works through", 1000, Count, "how many users {} gets"),
+    "job_records": Guess(
+        "Other records that a job works through", 100, Count, "how many records {} gets"
+    ),
     "list_length": Guess("Items in any other list", 3, Count, "the length of the list at {}"),
     "branch_odds": Guess(
         "Chance that an If/Else takes its first branch", 0.5, Probability, "which way {} goes"
@@ -111,7 +115,7 @@ def checked_guesses(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def assume(card: Card, name: str, value: float) -> Card:
     """The card with this value for the guess called `name`, marked as guessed."""
-    fields = {"users": "records", "list_length": "records", "concurrency": "concurrency"}
+    fields = dict.fromkeys(LISTS, "records") | {"concurrency": "concurrency"}
     fields |= dict.fromkeys(
         ("wait_seconds", "stub_seconds"), "at" if hasattr(card, "at") else "seconds"
     )

@@ -47,7 +47,7 @@ def _helpers_first(flows: Flows) -> Iterable[Flow]:
     return (flows[name] for names in all_calls([*flows.values()]).groups for name in names)
 
 
-def ending_recursion(flows: Flows, rounds: int) -> Flows:
+def ending_recursion(flows: Flows, rounds: Mapping[str, int]) -> Flows:
     """The flows, with the card that guards each call of a flow by itself set to count rounds."""
     flows, unguarded = dict(flows), list[HelperCall]()
     for name, calls in reachable_calls([*flows.values()]).cycles().items():
@@ -57,9 +57,9 @@ def ending_recursion(flows: Flows, rounds: int) -> Flows:
                 unguarded.append(call)
             stops |= guard or {}
         for position, branch in stops.items():
-            flows[name] = _with_condition(flows[name], position, Rounds(rounds, branch == 0))
+            flows[name] = _with_condition(flows[name], position, Rounds(rounds[name], branch == 0))
     for name in CallGraph(flows, unguarded).cycles():
-        end = cards.ContinueIf(Rounds(rounds + 1), name="Assumed end")
+        end = cards.ContinueIf(Rounds(rounds[name] + 1), name="Assumed end")
         flows[name] = flows[name].but(cards=[end, *flows[name].cards])
     return flows
 

@@ -36,12 +36,18 @@ class Port(BaseModel):
     data: Any = _at("value", "data")
     """A constant, a flow's id or a `Body`. Okta ignores it if the input is wired."""
     wired: _Flag = _at("value", "proxy", "dynamic", default=False)
-    """Whether the value is computed at run time. `Body` sets it for the targets of its wires."""
+    """Whether the value is computed at run time. `Body` sets it for outputs and wires' targets."""
+    item_path: str | None = _at("value", "proxy", "path")
+    """In a loop, the key of each item that this input gets. It is empty for the whole item."""
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     @model_validator(mode="after")
     def _read_inline_body(self) -> Self:
         if self.type == "flo" and _is_body(self.data):
             self.data = Body.model_validate(self.data)
+        self.item_path = (self.item_path or "") if self.wired else None
         return self
 
     @property
@@ -126,8 +132,17 @@ class Method(BaseModel):
     def calls_service(self) -> bool:
         """Whether it is a connector's card, other than a table's or a function's."""
         is_connector = self.module.startswith("@") and self.module != "@stash"
-        is_function = kinds.is_function(self.module, self.operation)
-        return (is_connector and not is_function) or self.kind == "http:raw"
+        return (is_connector and not self.is_function) or self.kind == "http:raw"
+
+    @property
+    def is_function(self) -> bool:
+        """Whether it only computes a value."""
+        return self.module in kinds.FUNCTION_MODULES or self.kind in kinds.FUNCTIONS
+
+    @property
+    def is_raw_call(self) -> bool:
+        """Whether the author writes the request: a Custom API Action, or an API Connector card."""
+        return self.calls_service and kinds.is_raw_call(self.module, self.operation)
 
     @property
     def is_action(self) -> bool:
@@ -144,6 +159,24 @@ class Method(BaseModel):
     def outputs_read(self) -> list[Port]:
         """The outputs that are wired to a later card."""
         return [port for output, port in self.outputs.items() if self.pins.get(output)]
+
+    @property
+    def helper(self) -> str | None:
+        """The id of the flow that it runs, if that is typed in."""
+        runs_flow = self.kind in kinds.CALLS or self.kind in kinds.LOOPS
+        port = self.input("flo") if runs_flow else self.stream_input
+        return port.constant if port and isinstance(port.constant, str) else None
+
+    @property
+    def typed_size(self) -> int | None:
+        """The most items in the list that it makes, if its typed values tell."""
+        start, end = self.input("start").number, self.input("end").number
+        sizes = {
+            "list:construct": len(self.inputs),
+            "list:sample": self.input("amount").number,
+            "list:slice": end - start if start is not None and end and end > start else None,
+        }
+        return int(sizes.get(self.kind) or 0) or None
 
     @property
     def stream_input(self) -> Port | None:
@@ -175,10 +208,17 @@ class Body(BaseModel):
     @model_validator(mode="after")
     def _mark_wired_inputs(self) -> Self:
         for method in self.methods:
-            for output in method.pins:
-                for _, port in self.targets(method, output):
-                    port.wired = True
+            targets = (port for output in method.pins for _, port in self.targets(method, output))
+            for port in (*method.outputs.values(), *targets):
+                port.wired = True
         return self
+
+    def with_inner_bodies(self) -> Iterator["Body"]:
+        """This body, and those of the containers in it."""
+        yield self
+        for method in self.methods:
+            for inner in method.bodies:
+                yield from inner.with_inner_bodies()
 
     @cached_property
     def by_uuid(self) -> dict[str, Method]:
@@ -200,10 +240,23 @@ class Flo(BaseModel):
     data: Body | None = None
 
 
+class Column(BaseModel):
+    """A column of a table."""
+
+    name: str = ""
+
+
+class TableColumns(BaseModel):
+    """A table. No rows are exported."""
+
+    columns: list[Column] = _at("data", "structure", default=[])
+
+
 class Document(BaseModel):
-    """A whole export. Its connections, folders and tables are not read."""
+    """A whole export. Its connections and folders are not read."""
 
     flos: dict[str, Flo] = Field(validation_alias=AliasPath("data", "flos"))
+    tables: Annotated[dict[str, TableColumns], _OrEmpty] = _at("data", "tables", default={})
 
 
 _EMPTY = Port()

@@ -1,12 +1,33 @@
 """One flow of an export, with what the file says beyond our model."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from workflowsedu.model.flow import Flow
-from workflowsedu.model.positions import Position
-from workflowsedu.okta.assumptions import GUESSES
+from workflowsedu.model.positions import Place, Position
+from workflowsedu.okta.assumptions import GUESSES, JOB_LISTS
 from workflowsedu.words import quoted
+
+Usage = Literal["loop", "bulk", "count", "file", "lost"]
+"""What takes a list: a loop, a bulk call, a Length, an export; or something we cannot look into."""
+USAGES: tuple[Usage, ...] = get_args(Usage)
+
+
+class ShortList(NamedTuple):
+    """A list that may lack some of its records, where a card takes it for all of them."""
+
+    source: Place
+    usage: Usage
+    cap: int | None
+    """None if the file does not say where the list ends."""
+    taker: str
+    """The title of the card that takes it."""
+    is_one_page: bool = False
+    """Whether it is the answer to one raw call."""
+    is_likely: bool = True
+    """False if it may well be short anyway, as when a wired value narrows the search."""
+    comes_again: bool = False
+    """Whether a later round or run can pick up the rest."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +70,10 @@ class ExportedFlow:
     fixed_assumptions: tuple[tuple[str, str], ...] = ()
     """Assumptions that have no value to change, each with the title of its card."""
     unknown: tuple[UnknownCard, ...] = ()
+    short_lists: tuple[ShortList, ...] = ()
+    """Those that its cards fetch, or lose from sight."""
+    page_size: int = 0
+    """How many users it fetches at a time, if it pages through them."""
 
     @property
     def guesses(self) -> list[tuple[Position, str]]:
@@ -68,7 +93,7 @@ class ExportedFlow:
         A program may start a delegated flow for each of its items, but hardly one that goes
         through a list of its own, as a report does.
         """
-        is_for_one_item = self.reads_input and all(guess != "users" for _, guess in self.guesses)
+        is_for_one_item = self.reads_input and not {*JOB_LISTS} & {name for _, name in self.guesses}
         return self.gets_bursts or (self.trigger == "delegated" and is_for_one_item)
 
     @property

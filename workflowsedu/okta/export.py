@@ -14,7 +14,13 @@ from workflowsedu.model.platform import Platform
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Helper
-from workflowsedu.okta.assumptions import GUESSES, PLATFORM_GUESSES, Assumption, checked_guesses
+from workflowsedu.okta.assumptions import (
+    GUESSES,
+    JOB_LISTS,
+    PLATFORM_GUESSES,
+    Assumption,
+    checked_guesses,
+)
 from workflowsedu.okta.entries import ExportedFlow, UnknownCard
 from workflowsedu.okta.staging import Staging, services_of
 from workflowsedu.words import count, listing, printable, quoted, shortened, suggestion
@@ -123,8 +129,9 @@ class Export:
         changes, staging = checked_guesses(assumptions), self._staging(flow)
         lists = Check(_Lists).apply(lists or {}, "scenario", "lists")
         needed = {each.name for each in staging.assumptions}
-        if "list_length" in changes and "users" in needed - changes.keys():
-            changes["users"], needed = changes["list_length"], needed | {"list_length"}
+        if "list_length" in changes and (unset := [n for n in JOB_LISTS if n in needed]):
+            changes = dict.fromkeys(unset, changes["list_length"]) | changes
+            needed.add("list_length")
         idle = {name: "no card rests on that guess" for name in changes if name not in needed}
         if burst is not None and traffic is not None:
             idle["burst"] = "the traffic is given"

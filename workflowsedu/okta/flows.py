@@ -1,28 +1,31 @@
 """Makes an `ExportedFlow` of each flow in a document."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Literal
+from itertools import chain, starmap
+from typing import Any, Literal, NamedTuple
 
 from workflowsedu.model.calls import CallGraph, HelperCall
 from workflowsedu.model.cards import Lookup
+from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import Flow, helpers_of
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.model.positions import at, put
+from workflowsedu.model.positions import Place, at, put
 from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
-from workflowsedu.okta import kinds, wires
+from workflowsedu.okta import kinds, typed
 from workflowsedu.okta.assumptions import GUESSES, assume
-from workflowsedu.okta.document import Body, Document, Method
-from workflowsedu.okta.entries import ExportedFlow, UnknownCard
-from workflowsedu.okta.order import OrderedFlow, all_methods, in_order
-from workflowsedu.okta.sources import Sources
-from workflowsedu.okta.translate import ListWiring, Translator
+from workflowsedu.okta.document import Document, Method
+from workflowsedu.okta.entries import USAGES, ExportedFlow, ShortList, UnknownCard
+from workflowsedu.okta.lists import EVENTS, Lists, Read, Use
+from workflowsedu.okta.order import OrderedFlow, in_order
+from workflowsedu.okta.translate import Translator
 from workflowsedu.okta.triggers import inline_hook_kind, trigger_of
-from workflowsedu.okta.typed import is_search, reads_one_page
+from workflowsedu.okta.wires import EACH, Wires
 from workflowsedu.words import clean_name, quoted, unique_names
 
+_USUAL_PAGE = FACTS["stream_page_size"].value
 _TRIGGER_ASSUMPTIONS = {
     "none": "A flow with no trigger is started by hand, in the standard queue",
     "connector_event_unknown": "An event card that is not marked as polling is a webhook",
@@ -30,7 +33,15 @@ _TRIGGER_ASSUMPTIONS = {
     "that it refuses is not sent again",
 }
 _SENDS_BATCHES = "A sender whose list the flow reads sends batches, as an event hook does"
-_IS_INLINE_HOOK = "An API Endpoint that answers with commands serves an inline hook"
+_IS_INLINE_HOOK = "An API Endpoint that reads or answers as an inline hook does serves one"
+
+
+class _Caller(NamedTuple):
+    """Who calls a flow. The cards in `take_one` take one item of a batch that no loop walks."""
+
+    batches: Literal["from Okta", "maybe"] | None = None
+    take_one: Sequence[Method] = ()
+    inline_hook: str | None = None
 
 
 class DocumentReader:
@@ -42,21 +53,18 @@ class DocumentReader:
         *names, self._unknown_helper = unique_names([*names, "Unknown helper"])
         self._names = dict(zip(flos, names, strict=True))
         self._bodies = {key: flo.data for key, flo in flos.items() if flo.data}
-        self._tables: dict[str, str] = {}
+        self._aliases: dict[str, dict[str, str]] = defaultdict(dict)
         self._ordered: dict[str, OrderedFlow] = {}
-        self._sources: dict[str, Sources] = {}
         for key, body in self._bodies.items():
             with self._errors_name_flow(key):
-                self._ordered[key], self._sources[key] = in_order(body), Sources(body)
-                self._sources[key].fill_in_constants()
-        methods = (method for each in self._ordered.values() for method in all_methods(each.steps))
-        self._streamed = {str(port.constant) for m in methods if (port := m.stream_input)}
-        self._triggers = {
-            key: trigger_of(body, self._ordered[key], key in self._streamed)
-            for key, body in self._bodies.items()
-        }
-        self._batches = {key: self._batch(key) for key in self._bodies}
-        self._batch_takers = {card for uses in self._batches.values() for card in uses.takers}
+                self._ordered[key] = in_order(body)
+        self._wires = Wires(self._bodies)
+        self._wires.fill_in_constants()
+        self._lists = Lists(self._wires, self._ordered, document.tables)
+        self._streamed = {card.helper for card in self._lists.flow_of if card.stream_input}
+        self._uses_of: dict[Method, list[Use]] = defaultdict(list)
+        for use in chain(*self._lists.uses.values()):
+            self._uses_of[use.source].append(use)
 
     def entries(self) -> tuple[ExportedFlow, ...]:
         """Each flow, in the file's order."""
@@ -76,29 +84,14 @@ class DocumentReader:
         except ScenarioError as error:
             raise ScenarioError(f"flow {quoted(self._names[key])}: {error}") from None
 
-    def _batch(self, key: str) -> wires.ListUses:
-        start, (_, trigger) = self._ordered[key].start, self._triggers[key]
-        if start and isinstance(trigger, ApiEndpoint | OktaEvent) and not trigger.runs_each_record:
-            return wires.uses_of_batch(self._bodies[key], start, self._bodies)
-        return wires.ListUses()
-
-    def _first_of_a_list(self, key: str) -> list[Method]:
-        start = self._ordered[key].start
-        return wires.first_of_a_list(self._bodies[key], start) if start else []
-
-    def _methods_below(self, key: str) -> list[Method]:
-        """The cards of a flow, and of the helpers that it calls directly."""
-        own = list(all_methods(self._ordered[key].steps))
-        called = {str(method.input("flo").constant) for method in own} & self._ordered.keys()
-        return own + [m for each in called for m in all_methods(self._ordered[each].steps)]
-
-    def _table(self, key: Any) -> str:
-        return self._tables.setdefault(str(key), f"Table {len(self._tables) + 1}")
+    def _alias(self, noun: str, value: Any) -> str:
+        known = self._aliases[noun]
+        return known.setdefault(str(value), f"{noun} {len(known) + 1}")
 
     def _entry(self, key: str) -> ExportedFlow:
-        name, steps, batch = self._names[key], self._ordered[key].steps, self._batches[key]
-        start, (kind, trigger) = self._ordered[key].start, self._triggers[key]
-        methods, helpers = list(all_methods(steps)), set[str]()
+        name, ordered, methods = self._names[key], self._ordered[key], self._lists.cards[key]
+        kind, trigger = trigger_of(self._bodies[key], ordered, key in self._streamed)
+        start, helpers = ordered.start, set[str]()
 
         def helper(reference: Any) -> str:
             if isinstance(reference, str) and reference in self._names:
@@ -106,36 +99,88 @@ class DocumentReader:
                 return self._names[reference]
             return self._unknown_helper
 
-        lists = _list_wiring(self._bodies[key], methods, self._batch_takers)
-        translator = Translator(methods, lists, self._sources[key], helper, self._table)
-        flow = Flow(name, trigger, translator.cards(steps))
-
-        batches: Literal["from Okta", "maybe"] | None = None
-        hook, takers, assumed = None, batch.take_one, _TRIGGER_ASSUMPTIONS.get(kind)
-        if batch.takers or batch.take_one:
-            batches, assumed = "from Okta", None
-        elif kind == "api_endpoint" and (hook := inline_hook_kind(self._methods_below(key))):
+        translator = Translator(methods, self._wires, self._lists, helper, self._alias)
+        flow = Flow(name, trigger, translator.cards(ordered.steps))
+        places = {m: Place(name, p, at(flow.cards, p)) for m, p in translator.positions.items()}
+        sender, assumed = _Caller(), _TRIGGER_ASSUMPTIONS.get(kind)
+        if start and isinstance(trigger, ApiEndpoint | OktaEvent) and not trigger.runs_each_record:
+            sender = self._sender(key, start)
+        if sender.batches:
+            assumed = _SENDS_BATCHES if sender.batches == "maybe" else None
+        elif sender.inline_hook:
             assumed = _IS_INLINE_HOOK
-        elif kind == "api_endpoint" and (takers := self._first_of_a_list(key)):
-            batches, assumed = "maybe", _SENDS_BATCHES
-        titles = [clean_name(each.title) or clean_name(each.kind) for each in takers]
+        titles = [clean_name(each.title) or clean_name(each.kind) for each in sender.take_one]
         fixed_assumptions = [(assumed, "Trigger")] if assumed else []
-        fixed_assumptions += translator.fixed_assumptions
         return ExportedFlow(
             key,
             flow,
             kind,
             cards=len(methods) if kind == "none" else len(methods) + 1,
             helpers=tuple(sorted(helpers)),
-            batches=batches,
-            takes_one=None if batch.takers else min(titles, default=None),
-            inline_hook=hook,
+            batches=sender.batches,
+            takes_one=min(titles, default=None),
+            inline_hook=sender.inline_hook,
             event=start.operation if start and kind == "okta_event" else None,
-            causes=tuple(translator.causes),
+            causes=tuple(
+                (place.position, kinds.CAUSES[method.kind])
+                for method, place in places.items()
+                if method.kind in kinds.CAUSES
+            ),
             reads_input=bool(start and any(port.group != "context" for port in start.outputs_read)),
-            fixed_assumptions=tuple(fixed_assumptions),
+            fixed_assumptions=(*fixed_assumptions, *translator.fixed_assumptions),
             unknown=tuple(UnknownCard(name, *each) for each in translator.unknown),
+            short_lists=tuple(filter(None, starmap(self._short_list, places.items()))),
+            page_size=max(map(self._page_of_users, methods), default=0),
         )
+
+    def _sender(self, key: str, start: Method) -> _Caller:
+        """What the parts of a request that are read tell of who sends it."""
+        uses, reads = self._uses_of[start], self._lists.read_from[start]
+        if any(map(self._lists.is_batch, uses)):
+            return _Caller("from Okta")
+        depth = 1 if start.batched else len(EVENTS)
+        in_batch = [read for read in reads if start.batched or read.path[:depth] == EVENTS]
+        if any(read.path[depth : depth + 1] == (EACH,) for read in in_batch):
+            return _Caller("from Okta")
+        if take_one := _takers(in_batch, depth):
+            return _Caller("from Okta", take_one)
+        if start.batched:
+            return _Caller()
+        own = self._lists.cards[key]
+        called = (m for card in own for m in self._lists.cards.get(card.helper or "", ()))
+        if hook := inline_hook_kind([*own, *called], [read.path for read in reads]):
+            return _Caller(inline_hook=hook)
+        take_one = [] if any(use.usage == "loop" for use in uses) else _takers(reads, 1)
+        return _Caller("maybe" if take_one else None, take_one)
+
+    def _page_of_users(self, source: Method) -> int:
+        lists = self._lists
+        is_used = any(lists.is_of_users(source, use.origin.path) for use in self._uses_of[source])
+        return (lists.cap_of(source) or _USUAL_PAGE) if is_used and lists.is_paged(source) else 0
+
+    def _short_list(self, source: Method, place: Place) -> ShortList | None:
+        """The first use, if any, that takes what this card fetches for more than it may be."""
+        lists, title = self._lists, place.title
+        if source.operation == "exportToCSV" and (limit := source.input("Limit").number):
+            return ShortList(place, "file", int(limit), title)
+        uses = [use for use in self._uses_of[source] if use.origin.is_whole_list]
+        if not (use := min(uses, key=lambda use: USAGES.index(use.usage), default=None)):
+            return None
+        cap, title = lists.cap_of(source), clean_name(use.card.title)
+        is_one_page = typed.reads_one_page(source) and not lists.is_paged(source)
+        is_paged = lists.is_paged(source) if source.is_raw_call else lists.has_offset(source)
+        if use.usage != "lost" and (cap == 1 or is_paged or not (cap or is_one_page)):
+            return None
+        comes_again = lists.is_paged(source) or lists.is_worked_off(source)
+        is_narrowed = any(port.wired for port in source.inputs.values())
+        is_long = lists.is_of_users(source, use.origin.path) and not is_narrowed
+        is_likely = is_long or bool(cap and (use.usage == "loop" or not is_narrowed))
+        return ShortList(place, use.usage, cap, title, is_one_page, is_likely, comes_again)
+
+
+def _takers(reads: Sequence[Read], depth: int) -> list[Method]:
+    """The cards that take one item of a list which is so deep in a request."""
+    return [r.taker for r in reads if r.taker and "".join(r.path[depth : depth + 1]).isdigit()]
 
 
 def _with_event_loops(entries: list[ExportedFlow]) -> Iterator[ExportedFlow]:
@@ -173,41 +218,3 @@ def _stub(key: str | None, name: str) -> ExportedFlow:
     # As a Function, its time would count as CPU time, and get the flow throttled.
     work = assume(Lookup("Not in the file"), "stub_seconds", GUESSES["stub_seconds"].default)
     return ExportedFlow(key, Flow(name, Helper(), [work]), "stub")
-
-
-def _list_wiring(body: Body, methods: list[Method], batch_takers: set[Method]) -> ListWiring:
-    """Match a flow's searches with the loops and bulk calls that take their records, by the wires.
-
-    In the model, a card with no list of its own takes the latest search, or else the batch. Only
-    those that the wires join in the same way are paired.
-    """
-    uses = dict(_searches(body))
-    places = {method: place for place, method in enumerate(methods)}
-    last_batch_taker = max((places[key] for key in places.keys() & batch_takers), default=-1)
-    unpaged = uses.keys() - _paged(methods)
-    searches = [method for method in methods[last_batch_taker + 1 :] if method in unpaged]
-    paired = set(batch_takers)
-    for search, end in zip(searches, [*map(places.get, searches[1:]), None], strict=False):
-        stretch = methods[places[search] : end]
-        loops = [method for method in stretch if method in uses[search].loops]
-        if takers := loops[-1:] or [method for method in stretch if method in uses[search].whole]:
-            paired |= {search, *takers}
-    return ListWiring(set(searches), paired)
-
-
-def _paged(methods: list[Method]) -> set[Method]:
-    """The Search Rows cards of each table that the flow reads with an offset, on any page."""
-    searches = [(m, str(m.input("stash").constant)) for m in methods if m.kind in kinds.SEARCH_ROWS]
-    tables = {table for m, table in searches if m.input("Offset").wired or m.input("Offset").number}
-    return {method for method, table in searches if table in tables}
-
-
-def _searches(body: Body) -> Iterator[tuple[Method, wires.ListUses]]:
-    """Each search whose records a loop or a bulk call takes."""
-    for method in body.methods:
-        if is_search(method):
-            follow = wires.loops_over_answer if reads_one_page(method) else wires.uses_of_result
-            if (uses := follow(body, method)).takers:
-                yield method, uses
-        for inner in method.bodies:
-            yield from _searches(inner)

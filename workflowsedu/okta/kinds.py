@@ -26,17 +26,45 @@ LOOPS: dict[str, LoopVariant] = {
 TAKE_ONE = {"list:at", "list:shift", "list:pop", "list:sample", "list:collapse"}
 """Cards that make one item of a list."""
 
+KEEPS_SIZE = {
+    *("list:map", "list:pluck", "list:sort", "list:sortBy", "list:reverse", "list:concat"),
+    *("list:union", "list:merge", "list:push", "list:unshift"),
+}
+"""Cards whose list is about as long as those that they get."""
+
+SHRINKS = {
+    *("list:filter", "list:filterBy", "list:unique", "list:uniqueBy", "list:difference"),
+    *("list:pop", "list:shift", "list:slice", "list:sample", "list:compact"),
+}
+"""Cards whose list is a part of the first that they get."""
+
+PASSES_ON = {
+    "json:parse": ("string",),
+    "json:stringify": ("object",),
+    "control:assignIf": ("valueIfTrue", "valueIfFalse"),
+    "object:merge": ("start", "sink"),
+    "object:clearEmpty": ("object",),
+    "object:set": ("object",),
+}
+"""Cards whose output holds what some of their inputs hold, with the keys of those."""
+
+RETURNS = {"control:return", "control:continueIf"}
+"""Cards whose inputs become the outputs of their flow or container."""
+
 CLOSE = {"http:close", "@httpfunctions:close"}
 
 SEARCH_ROWS = {"@stash:searchRows", "@stash:searchRows2"}
 
-_FUNCTION_MODULES = {
+FUNCTION_MODULES = {
     *("boolean", "crypto", "date", "json", "jwt", "list", "math", "object", "string", "url"),
     *("xml", "@filefunctions"),
 }
-_FUNCTIONS = {"control:let", "control:assignIf", "control:lookup"}
+FUNCTIONS = {"control:let", "control:assignIf", "control:lookup"}
 
 _READS = re.compile(r"(read|get|search|list|find|check|build|export)(?![a-z])")
+_QUALIFIER = re.compile(r"With|Assigned|For|From|By|In(?![a-z])|[?_]")
+_PEOPLE = {"users", "members", "employees", "workers", "people", "persons", "contacts", "leads"}
+_PEOPLE |= {"teammates", "accounts"}
 _RAW_CALLS = re.compile(r"httprequest|customapiaction", re.IGNORECASE)
 
 # The start of a connector's name, and its service. Most are presets, with published limits.
@@ -65,6 +93,14 @@ _KINDS_OF_CALL = {
     ("GitHub", "searchUsers"): "search",
 }
 
+# What the typed address of a raw call holds, if it is to a preset's service or is a kind of call.
+_HOSTS = {"slack.com/api/": "Slack", "//graph.microsoft.com": "Microsoft Graph"}
+_SLACK_METHODS = {
+    "chat.postMessage": "post",
+    "users.info": "read user",
+    **{f"conversations.{verb}": "channels" for verb in ("create", "archive", "rename", "list")},
+}
+
 CAUSES = {
     "@okta:updateUser": "oktaUserProfileUpdated",
     "@okta:createUser": "userCreated",
@@ -86,11 +122,6 @@ def event_type(operation: str) -> str:
     return EVENT_TYPES.get(name) or EVENT_TYPES.get(f"iga{name}", "")
 
 
-def is_function(module: str, operation: str) -> bool:
-    """Whether the card only computes a value."""
-    return module in _FUNCTION_MODULES or f"{module}:{operation}" in _FUNCTIONS
-
-
 def only_reads(operation: str) -> bool:
     """Whether a connector's operation, such as `readUser`, changes nothing, going by its name."""
     return bool(_READS.match(operation))
@@ -108,13 +139,24 @@ def service_of(module: str) -> str:
     return next(known, name.rstrip(digits).capitalize() or "Connector")
 
 
-def service_called(module: str, operation: str) -> str:
+def service_called(module: str, operation: str, address: str) -> str:
     """The service that a card calls. A reply to a slash command is no call to Slack's Web API."""
     service = service_of(module)
+    if service == "API Connector":
+        return next((known for host, known in _HOSTS.items() if host in address), service)
     is_reply = service == "Slack" and operation.startswith("respondToCommand")
     return "Slack's slash command" if is_reply else service
 
 
-def kind_of_call(module: str, operation: str) -> str | None:
+def kind_of_call(service: str, operation: str, address: str) -> str | None:
     """The kind of call that a connector's card makes, if it is no ordinary read or write."""
-    return _KINDS_OF_CALL.get((service_of(module), operation.rstrip(digits)))
+    methods = _SLACK_METHODS.items() if service == "Slack" else ()
+    raw = next((kind for method, kind in methods if method in address), None)
+    return raw or _KINDS_OF_CALL.get((service, operation.rstrip(digits)))
+
+
+def names_users(name: str) -> bool:
+    """Whether an operation, an address or a key names a list of users, going by its last noun."""
+    head = _QUALIFIER.split(re.sub("{{{.*?}}}", "x", name))[0]
+    words = re.findall("[A-Z]?[a-z]+|/$", head)
+    return bool(words) and words[-1].lower() in _PEOPLE

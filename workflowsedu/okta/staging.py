@@ -1,5 +1,6 @@
 """Makes a scenario of one imported flow: its guesses filled in, its services and its traffic."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,6 +10,7 @@ from workflowsedu.model import cards
 from workflowsedu.model.arrivals import Arrivals, Burst, Steady
 from workflowsedu.model.facts import PRESETS
 from workflowsedu.model.flow import Flow, all_calls, event_loops, helpers_of, run_once
+from workflowsedu.model.lengths import user_lists
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.positions import Position, at, put
 from workflowsedu.model.services import Service
@@ -37,17 +39,26 @@ class Staging:
 
     @cached_property
     def _guessed(self) -> list[Guessed]:
-        """Only a list that a job fetches once is as long as the tenant is large."""
-        over_tenant = self._once - self._cycles.keys() if self._main.is_job else set()
+        """Only a job's lists are large: those that it fetches once, and those of its users."""
+        main = self._main
+        large = {
+            "users": user_lists([*self._flows.values()], main.flow.name) if main.is_job else {},
+            "job_records": {
+                (entry.flow.name, position)
+                for entry in self._entries
+                if main.is_job and entry.flow.name in self._once - self._cycles.keys()
+                for position, _ in entry.guesses
+            },
+        }
         return [
             (
                 name,
-                position,
-                "list_length" if guess == "users" and name not in over_tenant else guess,
+                at,
+                "list_length" if guess in large and (name, at) not in large[guess] else guess,
             )
             for entry in self._entries
             for name in [entry.flow.name]
-            for position, guess in entry.guesses
+            for at, guess in entry.guesses
         ]
 
     def _title(self, flow: str, position: Position) -> str:
@@ -104,7 +115,8 @@ class Staging:
         """The flows with their guesses filled in, so that `simulate` takes them and ends."""
         values = {name: guess.default for name, guess in GUESSES.items()} | dict(changes)
         flows = self._filled_in(values, changes, lists)
-        flows = conditions.ending_recursion(flows, int(values["recursion_rounds"]))
+        flows = conditions.ending_recursion(flows, self._rounds(values, changes))
+        flows = self._sharing_out(flows, int(values["users"]), lists)
         flows = conditions.avoiding_errors(flows, values["error_odds"])
         main = self._main
         is_one_of_many = main.gets_bursts or (main.takes_stated_burst and (burst or 1) > 1)
@@ -115,6 +127,28 @@ class Staging:
         answering = helpers_of(every, [name], sync=True) if main.flow.trigger.has_caller else ()
         endless = {(v.flow, v.position) for v in event_loops([*self._flows.values()], certain=True)}
         return [_as_started(f, f.name == name, f.name in answering, endless) for f in every]
+
+    def _rounds(self, values: Mapping[str, Any], stated: Collection[str]) -> dict[str, int]:
+        """A job that pages through its users goes round until it has had them all."""
+        rounds = dict.fromkeys(self._flows, int(values["recursion_rounds"]))
+        if self._main.is_job and "recursion_rounds" not in stated:
+            for name in self._cycles:
+                below = helpers_of([*self._flows.values()], [name])
+                if size := max(e.page_size for e in self._entries if e.flow.name in below):
+                    rounds[name] = max(math.ceil(values["users"] / size), 1)
+        return rounds
+
+    def _sharing_out(
+        self, flows: dict[str, Flow], users: int, lists: Collection[str]
+    ) -> dict[str, Flow]:
+        """The flows, with the lists of users that a card makes adding up to `users`."""
+        shares = user_lists([*flows.values()], self._main.flow.name) if self._main.is_job else {}
+        for (name, position), times in shares.items():
+            card = at(flows[name].cards, position)
+            if times > 1 and card.title not in lists:
+                card = card.but(records=math.ceil(users / times), guessed=card.guessed)
+                flows[name] = flows[name].but(cards=put(flows[name].cards, position, card))
+        return flows
 
     def _filled_in(
         self, values: Mapping[str, Any], stated: Collection[str], lists: Mapping[str, int]

@@ -1,35 +1,24 @@
 """Turns the cards of one exported flow into the model's. No field's text is carried over."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from workflowsedu.model import cards
 from workflowsedu.model.cards import Card
-from workflowsedu.model.durations import Uniform
 from workflowsedu.model.facts import FACTS
 from workflowsedu.model.positions import Position
 from workflowsedu.model.values import Chance, Value
 from workflowsedu.okta import kinds, typed
 from workflowsedu.okta.assumptions import GUESSES, assume
-from workflowsedu.okta.document import Method, Port, as_number
+from workflowsedu.okta.document import Method, Port
+from workflowsedu.okta.lists import Lists
 from workflowsedu.okta.order import OrderedCard
-from workflowsedu.okta.sources import Sources
+from workflowsedu.okta.wires import Wires
 from workflowsedu.words import clean_name
 
-_UNITS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400}
 _OKTAS_PAGE = FACTS["stream_page_size"].value
 _UNDECIDED = Chance(0.5)
-
-
-class ListWiring(NamedTuple):
-    """What the wires say of a flow's lists."""
-
-    searches: set[Method]
-    """Searches whose records a loop or a bulk call takes."""
-    paired: set[Method]
-    """Those of them and their takers that the model's own rule joins, and takers of the batch."""
 
 
 class _Draft(NamedTuple):
@@ -37,30 +26,30 @@ class _Draft(NamedTuple):
 
     card: Card
     guesses: Sequence[str] = ()
-    branches: Sequence[Sequence["Card | _Draft"]] = ()
-    causes: str | None = None
+    branches: Sequence[Sequence["_Draft"]] = ()
+    method: Method | None = None
 
 
 class Translator:
     """Makes the model's cards for one flow, and notes what it had to assume.
 
-    `helper` gives the name of the flow that an input refers to, and `table` that of a table.
+    `helper` gives the name of the flow that an input refers to. `alias` gives a name, such as
+    "Table 1", that stands for a typed value throughout the file.
     """
 
     def __init__(
         self,
         methods: Sequence[Method],
-        lists: ListWiring,
-        sources: Sources,
+        wires: Wires,
+        lists: Lists,
         helper: Callable[[Any], str],
-        table: Callable[[Any], str],
+        alias: Callable[[str, Any], str],
     ) -> None:
-        self._lists, self._sources, self._helper, self._table = lists, sources, helper, table
-        self._written_back = _written_back(methods, sources)
+        self._wires, self._lists, self._helper, self._alias = wires, lists, helper, alias
+        self._written_back = _written_back(methods, wires)
         self.fixed_assumptions: list[tuple[str, str]] = []
         """Other assumptions, each with the title of its card."""
-        self.causes: list[tuple[Position, str]] = []
-        """The position of each Action that causes an Okta event, with the name of that event."""
+        self.positions: dict[Method, Position] = {}
         self.unknown: list[tuple[str, str]] = []
         """The title and the kind of each card that we do not know, and made a Function of."""
 
@@ -68,15 +57,18 @@ class Translator:
         """The model's cards for these."""
         return [self._finish(draft, (i,)) for i, draft in enumerate(self._drafts(steps))]
 
-    def _drafts(self, steps: Sequence[OrderedCard]) -> list[Card | _Draft]:
-        return [draft for step in steps for draft in self._translate(step)]
+    def _drafts(self, steps: Sequence[OrderedCard]) -> list[_Draft]:
+        drafts = []
+        for step in steps:
+            made = self._translate(step)
+            draft = made if isinstance(made, _Draft) else _Draft(made)
+            drafts.append(draft._replace(method=step.method))
+        return drafts
 
-    def _finish(self, draft: Card | _Draft, position: Position) -> Card:
-        if isinstance(draft, Card):
-            return draft
+    def _finish(self, draft: _Draft, position: Position) -> Card:
         card = draft.card
-        if draft.causes:
-            self.causes.append((position, draft.causes))
+        if draft.method:
+            self.positions[draft.method] = position
         for name in draft.guesses:
             card = assume(card, name, GUESSES[name].default)
         branches = {
@@ -85,41 +77,41 @@ class Translator:
         }
         return card.but(**branches) if branches else card
 
-    def _translate(self, step: OrderedCard) -> Iterator[Card | _Draft]:
+    def _translate(self, step: OrderedCard) -> Card | _Draft:
         method, name = step.method, clean_name(step.method.title)
         branches = [self._drafts(branch) for branch in step.branches]
         self._error_flow(method)  # It is one of the flow's helpers, even if the card cannot fail.
         match method.kind:
             case "control:if" if (is_met := typed.outcome_of(method)) is not None:
-                yield _Draft(cards.If(Chance(int(is_met)), name=name), branches=branches)
+                return _Draft(cards.If(Chance(int(is_met)), name=name), branches=branches)
             case "control:if":
-                yield _Draft(cards.If(_UNDECIDED, name=name), ["branch_odds"], branches)
+                return _Draft(cards.If(_UNDECIDED, name=name), ["branch_odds"], branches)
             case "control:branch":
                 meaning = "Each branch of an If/ElseIf is as likely as the next"
                 self.fixed_assumptions.append((meaning, name))
-                yield _choice(branches, name)
+                return _choice(branches, name)
             case "control:tryCatch":
                 handler = branches.pop() if method.handler else []
-                yield _Draft(
+                return _Draft(
                     cards.IfError(name=name, hands_on_error=_hands_on_error(method)),
                     branches=[list(chain(*branches)), handler],
                 )
             case _ if branches:
                 block = cards.If(Chance(1), block=True, name=self._unknown(method, name).title)
-                yield _Draft(block, branches=[list(chain(*branches))])
+                return _Draft(block, branches=[list(chain(*branches))])
             case _:
-                yield self._control(method, name) or self._work(method, name)
+                return self._control(method, name) or self._work(method, name)
 
     def _control(self, method: Method, name: str) -> Card | _Draft | None:
         match method.kind:
             case "control:wait" | "control:pause" | "control:pauseRaw":
                 kind = cards.WaitFor if method.operation == "wait" else cards.Pause
-                if (seconds := self._wait(method)) is None:
+                if (seconds := typed.wait_of(method, self._wires)) is None:
                     return _Draft(kind(name=name), ["wait_seconds"])
                 return kind(seconds, name=name)
             case "control:until":
                 own_name = "" if name == "Wait Delay Duration" else name
-                if seconds := self._time_from_now(method):
+                if seconds := typed.time_from_now(method, self._wires):
                     return cards.WaitFor(seconds, name=own_name or cards.WaitUntil.kind)
                 return _Draft(cards.WaitUntil(name=own_name), ["wait_seconds"])
             case "control:spawn":
@@ -142,26 +134,6 @@ class Translator:
                 return cards.Close(self._status(method, name), name=name)
         return self._loop(method, name) if method.kind in kinds.LOOPS else None
 
-    def _wait(self, method: Method) -> float | Uniform | None:
-        """The seconds of a wait that is typed in, or drawn by Random Integer from a typed range."""
-        delay, unit = method.input("delay"), _UNITS.get(str(method.input("unit").constant))
-        maker = self._sources.maker(method, delay)
-        if unit and maker and maker.kind == "math:random":
-            low, high = maker.input("a").number, maker.input("b").number
-            if low is not None and high is not None:
-                return Uniform(unit * (low + high) / 2, unit * abs(high - low) / 2)
-        return unit * delay.number if unit and delay.number is not None else None
-
-    def _time_from_now(self, method: Method) -> float | None:
-        """The seconds of a Wait Until whose date is Now with a typed time added."""
-        added = self._sources.maker(method, method.input("date"))
-        if not (added and added.kind == "date:add"):
-            return None
-        start = self._sources.maker(added, added.input("start"))
-        unit = _UNITS.get(str(added.input("unit").constant).removesuffix("s"))
-        scale = added.input("scale").number
-        return unit * scale if start and start.kind == "date:now" and unit and scale else None
-
     def _status(self, method: Method, name: str) -> int:
         port = method.input("statusCode")
         if port.wired:
@@ -171,39 +143,48 @@ class Translator:
 
     def _loop(self, method: Method, name: str) -> _Draft:
         concurrency = method.input("concurrency")
-        listed = method.input("list")
-        repeats = method.input("count").number if method.kind == "control:times" else None
-        if (maker := self._sources.maker(method, listed)) and maker.kind == "list:construct":
-            repeats = len(maker.inputs)
-        elif maker and maker.kind == "list:sample":
-            repeats = maker.input("amount").number
-        elif isinstance(listed.constant, list) and listed.constant:
-            repeats = len(listed.constant)
         card = cards.ForEach(
             self._helper(method.input("flo").constant),
             concurrency=int(concurrency.number or 0) or 1,
             ignore_errors=method.kind == "list:asyncEach",
-            records=None if repeats is None else int(repeats),
             variant=kinds.LOOPS[method.kind],
             name=name,
         )
-        guesses = []
-        if repeats is None and method not in self._lists.paired:
-            fetchers = self._sources.upstream(method, [listed])
-            guesses.append("users" if fetchers else "list_length")
-            calls = [m for m in fetchers if m.calls_service and m not in self._lists.searches]
-            if calls:
+        guesses = ["concurrency"] if concurrency.wired else []
+        if (size := self._typed_size(method)) is not None:
+            return _Draft(card.but(records=size), guesses)
+        if method in self._lists.paired:
+            return _Draft(card, guesses)
+        fetched = [use for use in self._lists.uses[method] if self._lists.is_fetching(use.source)]
+        if not fetched:
+            return _Draft(card, ["list_length", *guesses])
+        for use in fetched:
+            source, is_same_list = use.source, not use.origin.is_computed
+            if not use.origin.is_whole_list or self._lists.is_paged(source):
+                continue
+            if is_same_list and (cap := self._lists.cap_of(source)):
+                card = card.but(first=cap, listed_by=clean_name(source.title) or cards.Search.kind)
+            elif source.calls_service:
                 self.fixed_assumptions.append(("One call returns a whole list", name))
-            if any(map(typed.reads_one_page, calls)):
-                card = card.but(guessed={"name": "one_page"})
-        if concurrency.wired:
-            guesses.append("concurrency")
-        return _Draft(card, guesses)
+        is_of_users = any(self._lists.is_of_users(use.source, use.origin.path) for use in fetched)
+        return _sized(card, is_of_users, guesses)
+
+    def _typed_size(self, loop: Method) -> int | None:
+        """The most rounds of a loop, if typed values settle that wherever its list comes from."""
+        if loop.kind == "control:times":
+            rounds = loop.input("count").number
+            return None if rounds is None else int(rounds)
+        sizes = []
+        for origin in self._wires.origins(loop.input("list")):
+            listed, maker = origin.port.constant, self._wires.card_of.get(origin.port)
+            size = len(listed) if isinstance(listed, list) else getattr(maker, "typed_size", None)
+            sizes.append(None if origin.path else size)
+        return None if None in sizes else max(filter(None, sizes), default=None)
 
     def _work(self, method: Method, name: str) -> Card | _Draft:
         if method.module == "@stash":
             return self._table_card(method, name)
-        if kinds.is_function(method.module, method.operation):
+        if method.is_function:
             calls_something = any(port.type == "flo" for port in method.inputs.values())
             return self._unknown(method, name) if calls_something else cards.Function(name)
         if method.kind == "utility:exportFlo":
@@ -218,11 +199,9 @@ class Translator:
         return card
 
     def _table_card(self, method: Method, name: str) -> Card | _Draft:
-        if method in self._lists.searches:
+        if method in self._lists.paired:
             return self._search(method, name=name)
-        table = self._table(method.input("stash").constant)
-        if method.operation == "exportToCSV" and method.input("Limit").number:
-            return cards.ReadRow(table, None, name=name, guessed={"name": "all_rows"})
+        table = self._alias("Table", method.input("stash").constant)
         if (read := self._written_back.get(method)) is None:
             writes = cards.CreateRow if method.operation == "createRow" else cards.WriteRow
             kind = cards.ReadRow if kinds.only_reads(method.operation) else writes
@@ -244,34 +223,35 @@ class Translator:
         return self._helper(policy.flo) if runs_flow else None
 
     def _connector(self, method: Method, name: str) -> Card | _Draft:
-        common = _retries(method)
-        common.update(
-            name=name, service=clean_name(kinds.service_called(method.module, method.operation))
-        )
-        common.update(call=kinds.kind_of_call(method.module, method.operation))
-        common.update(error_flow=self._error_flow(method))
+        address = typed.address_of(method, self._wires)
+        service = kinds.service_called(method.module, method.operation, address)
+        paths = [line.partition("?")[0] for line in address.splitlines()]
+        common: dict[str, Any] = typed.retries_of(method) | {
+            "name": name,
+            "service": clean_name(service),
+            "call": kinds.kind_of_call(service, method.operation, address),
+            "method": self._alias("Method", (service, method.operation, method.is_action, paths)),
+            "api_connector": service != "API Connector" == kinds.service_of(method.module),
+            "error_flow": self._error_flow(method),
+        }
         if port := method.stream_input:
             return self._stream(method, port, common)
-        if method in self._lists.searches:
-            return self._search(method, **common)
         if method.is_action:
-            action = cards.Action(whole_list=method in self._lists.paired, **common)
-            return _Draft(action, causes=kinds.CAUSES.get(method.kind))
+            return cards.Action(whole_list=method in self._lists.paired, **common)
+        if method in self._lists.paired:
+            return self._search(method, **common)
         return cards.Lookup(**common)
 
-    def _search(self, method: Method, **fields: Any) -> _Draft:
-        cap = typed.cap_of(method)
+    def _search(self, method: Method, /, **fields: Any) -> _Draft:
+        cap = self._lists.cap_of(method)
         search = cards.Search(
-            records=0,
             first=cap,
             page_size=None if cap else _OKTAS_PAGE,
-            can_stream=not typed.reads_one_page(method),
+            can_stream=not method.is_raw_call,
+            shrinks=self._lists.is_worked_off(method),
             **fields,
         )
-        return _Draft(
-            search.but(guessed={"records": "unknown"}),
-            ["users"] if method in self._lists.paired else [],
-        )
+        return _sized(search, self._lists.is_of_users(method))
 
     def _stream(self, method: Method, helper: Port, common: dict[str, Any]) -> _Draft:
         port = method.input("Limit", "recordLimit", "Record Limit")
@@ -285,16 +265,24 @@ class Translator:
             checks_inputs=False,
             **common,
         )
-        return _Draft(card, ["users"])
+        return _sized(card, self._lists.is_of_users(method))
 
 
-def _written_back(methods: Sequence[Method], sources: Sources) -> dict[Method, Method]:
+def _sized(card: Card, is_of_users: bool, guesses: Sequence[str] = ()) -> _Draft:
+    """A card whose list is fetched, with the guess at its length."""
+    if is_of_users:
+        return _Draft(card.but(noun="user"), ["users", *guesses])
+    return _Draft(card, ["job_records", *guesses])
+
+
+def _written_back(methods: Sequence[Method], wires: Wires) -> dict[Method, Method]:
     """The read behind each Update Row that writes back what was read. A read stands for itself."""
     found: dict[Method, Method] = {}
     for write in (method for method in methods if method.kind == "@stash:updateRow"):
         values = (port for port in write.inputs.values() if port.key != "Row ID")
         table = write.input("stash").constant
-        upstream = sources.upstream(write, values)
+        origins = (origin for port in values for origin in wires.origins(port, deep=True))
+        upstream = {wires.card_of.get(origin.port) for origin in origins}
         for read in (m for m in methods if m in upstream and m.input("stash").constant == table):
             if kinds.only_reads(read.operation):
                 found |= {write: read, read: read}
@@ -310,18 +298,10 @@ def _hands_on_error(if_error: Method) -> bool:
     return any(port.key in read for port in given)
 
 
-def _retries(method: Method) -> dict[str, Any]:
-    """A connector's retry fields. Okta gives the delay in milliseconds, or as a range of them."""
-    retries, delay = int(as_number(method.policy.retry) or 0), method.policy.delay
-    ends = [as_number(end) for end in (delay if isinstance(delay, list) else [delay])]
-    seconds = [end / 1000 for end in ends if end is not None]
-    return {"retries": retries, "retry_after": fmean(seconds) if seconds and retries else None}
-
-
-def _choice(branches: list[list[Card | _Draft]], name: str) -> _Draft:
+def _choice(branches: list[list[_Draft]], name: str) -> _Draft:
     """An If/ElseIf as nested Ifs, each of which halves the branches, so that it stays shallow."""
 
-    def half(some: list[list[Card | _Draft]]) -> list[Card | _Draft]:
+    def half(some: list[list[_Draft]]) -> list[_Draft]:
         return [_choice(some, cards.If.ELSE_IF)] if len(some) > 1 else list(chain(*some))
 
     middle = max(len(branches) // 2, 1)

@@ -1,7 +1,7 @@
 """Which trigger a flow of an export has."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from workflowsedu.model import triggers
 from workflowsedu.okta.document import Body, Method, Port
@@ -21,8 +21,22 @@ _HOOK_SIGNS = {
     "com.okta.assertion.patch": "saml",
     "com.okta.telephony.": "telephony",
     "VERIFIED": "password import",
+    "com.okta.user.progressive.": "registration",
+    "DENY": "registration",
+    "ALLOW": "registration",
 }
 """What only one kind of inline hook has in its commands."""
+_HOOK_READS = {
+    "data.identity.": "token",
+    "data.access.": "token",
+    "data.assertion.": "saml",
+    "data.appUser.": "user import",
+    "data.messageProfile.": "telephony",
+    "data.userProfile.": "registration",
+    "data.userProfileUpdate.": "registration",
+    "data.context.credential.": "password import",
+}
+"""What only one kind has in its request."""
 
 
 def trigger_of(body: Body, flow: OrderedFlow, streamed: bool) -> tuple[str, triggers.Trigger]:
@@ -64,16 +78,16 @@ def _unnamed(body: Body, flow: OrderedFlow, streamed: bool) -> tuple[str, trigge
     return "connector_event_unknown", triggers.Webhook()
 
 
-def inline_hook_kind(methods: Iterable[Method]) -> str | None:
-    """The kind of inline hook that these cards answer, if they make up a list of commands."""
+def inline_hook_kind(methods: Iterable[Method], reads: Sequence[Sequence[str]]) -> str | None:
+    """The kind of inline hook that reads these paths or has these cards' answer, if any does."""
+    paths = [f"{'.'.join(path)}." for path in reads]
+    asked = (kind for sign, kind in _HOOK_READS.items() for p in paths if p.startswith(sign))
     ports = [port for method in methods for port in method.inputs.values()]
-    texts = [port.key for port in ports] + [
-        p.constant for p in ports if isinstance(p.constant, str)
-    ]
+    texts = [text for port in ports for text in (port.key, port.constant) if isinstance(text, str)]
     if not any(map(_COMMANDS.search, texts)):
-        return None
-    signs = (kind for sign, kind in _HOOK_SIGNS.items() if any(sign in text for text in texts))
-    return next(signs, "registration")
+        return next(asked, None)
+    answered = (kind for sign, kind in _HOOK_SIGNS.items() for text in texts if sign in text)
+    return next(asked, None) or next(answered, "unknown")
 
 
 def _inputs(start: Method) -> dict[str, str]:

@@ -13,6 +13,7 @@ from workflowsedu.model.positions import Position
 from workflowsedu.model.services import Service
 from workflowsedu.model.terms import Mode
 from workflowsedu.model.triggers import Helper
+from workflowsedu.okta.entries import ShortList
 
 FoundCards = dict[tuple[str, Position], Visit]
 """Cards, each under its flow's name and its position."""
@@ -50,6 +51,8 @@ class Design:
     """Those of `batched` whose sender we do not know to batch."""
     inline_hooks: Collection[str] = ()
     """The flows that serve an inline hook."""
+    short_lists: Sequence[ShortList] = ()
+    """Of an export: the lists that its wires show to be taken for more than they may be."""
 
     @cached_property
     def flows_by_name(self) -> dict[str, Flow]:
@@ -74,13 +77,6 @@ class Design:
             return visit.card.fails_with_helper(self.platform) and not visit.is_guarded
 
         return self.first_below(_can_fail, passes_errors_up, by=surest_first)
-
-    @cached_property
-    def run_in_rounds(self) -> set[str]:
-        """The flows that a Repeat or a recursion runs again and again, as it may to turn pages."""
-        repeats = (visit.card.calls or "" for visit in self.visits if visit.card.counts_rounds)
-        once_a_round = reachable_calls(self.flows, lambda visit: not is_loop(visit))
-        return once_a_round.below([*self.calls.cycles(), *repeats])
 
     def queries(self, kind: str) -> list[tuple[Visit, Query]]:
         """The cards that fetch records in this way, each with its query."""

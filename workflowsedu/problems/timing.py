@@ -10,7 +10,7 @@ from workflowsedu.model.flow import all_calls
 from workflowsedu.model.paths import Visit
 from workflowsedu.model.terms import Start
 from workflowsedu.model.triggers import Delegated, Helper, Scheduled
-from workflowsedu.okta.assumptions import GUESSES
+from workflowsedu.okta.assumptions import GUESSES, JOB_LISTS
 from workflowsedu.problems.design import Design, is_loop
 
 
@@ -50,7 +50,7 @@ class Timing:
     def _size(self, card: Card, cap: int) -> int:
         """A list that we guess to be as long as the tenant is that long only in a job."""
         query = card.query or Query("own list", 0)
-        if card.guessed.get("records") == "users":
+        if card.guessed.get("records") in JOB_LISTS:
             query = query._replace(matches=int(GUESSES["list_length"].default))
         return query.returned(cap)
 

@@ -48,8 +48,9 @@ def _use(service: Service, number: int, calls: Table[CallRow]) -> LimitUse:
     limit, method = service.limits[number], ""
     calls = calls.where(broken=False, place=lambda at: limit.counts(at.card.kind_of_call or ""))
     if limit.per_method and len(calls):
-        method = (calls.where(limit=number) or calls).most_common("place")[0][0].title
-        calls = calls.where(place=lambda at: at.title == method)
+        card = (calls.where(limit=number) or calls).most_common("place")[0][0].card
+        calls = calls.where(place=lambda at: at.card.method_called == card.method_called)
+        method = card.title
     counts_refused = limit.counts_refused and not isinstance(limit, InFlight)
     counted = calls if counts_refused else calls.where(limited=False)
     times, released = counted["time"], _released(limit, counted)

@@ -107,6 +107,7 @@ def _design_of_export(export: Export) -> Design:
         takes_one={e.flow.name: e.takes_one for e in export.entries if e.takes_one},
         maybe_batched={e.flow.name for e in export.entries if e.batches == "maybe"},
         inline_hooks={e.flow.name for e in export.entries if e.inline_hook},
+        short_lists=[each for entry in export.entries for each in entry.short_lists],
     )
 
 

@@ -1,9 +1,11 @@
 """What `workflowsedu check` says of each file."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -159,40 +161,30 @@ def check_export(export: Export, load: StatedLoad) -> CheckedFile:
     return CheckedFile(export, review.with_findings(findings), tests)
 
 
-def _unreadable(name: str, error: ScenarioError | OSError) -> UnreadableFile:
-    return UnreadableFile(
-        name, f"{name}: {error.strerror}." if isinstance(error, OSError) else str(error)
-    )
-
-
-def _check_file(load: StatedLoad, file: ExportFile | UnreadableFile) -> Checked:
-    if isinstance(file, UnreadableFile):
-        return file
+def check_file(load: StatedLoad, file: ExportFile) -> Checked:
+    """The result for one file. One that cannot be read gives a result, not an exception."""
     try:
         export = file.read()
-    except (ScenarioError, OSError) as error:
-        return _unreadable(file.name, error)
+    except ScenarioError as error:
+        return UnreadableFile(file.name, str(error))
     return check_export(export, load)
 
 
-def files_in(paths: Iterable[str]) -> list[ExportFile | UnreadableFile]:
-    """Each export in these files, folders and zips, or why one of those cannot be read."""
-    files: list[ExportFile | UnreadableFile] = []
-    for path in paths:
-        try:
-            files += exports_in(path)
-        except (ScenarioError, OSError) as error:
-            files.append(_unreadable(path, error))
-    return files
+def files_in(paths: Iterable[str]) -> list[ExportFile]:
+    """Each export in these files, folders and zips, once however often it is named."""
+    files: dict[object, ExportFile] = {}
+    for file in (file for path in paths for file in exports_in(path)):
+        files.setdefault((os.path.realpath(Path(file.path).expanduser()), file.members), file)
+    return [*files.values()]
 
 
 def check(
-    files: Sequence[ExportFile | UnreadableFile], load: StatedLoad, executor: Executor | None = None
+    files: Sequence[ExportFile], load: StatedLoad, executor: Executor | None = None
 ) -> list[Checked]:
-    """The result for each file. One that cannot be read gives a result, not an exception."""
+    """The result for each file."""
     results = []
     with progress_bar("files", len(files)) as show:
-        for result in each_of(partial(_check_file, load), files, executor):
+        for result in each_of(partial(check_file, load), files, executor):
             results.append(result)
             show(len(results))
     return results

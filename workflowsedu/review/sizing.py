@@ -1,10 +1,13 @@
 """What makes a scenario's load large, and the same scenario at another size."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workflowsedu.model import edits
 from workflowsedu.model.arrivals import Burst
 from workflowsedu.model.flow import run_once
+from workflowsedu.model.lengths import user_lists
 from workflowsedu.model.positions import Address, at, put
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.traffic import Calls, NewItems, Source
@@ -21,7 +24,8 @@ class Sizing:
     scenario: Scenario
     noun: str
     """What the size counts: "event", "call", "item", "start", "record" or "round"."""
-    places: tuple[Address, ...]
+    places: Mapping[Address, int]
+    """Where the size stands, with how many lists that are made there add up to it."""
 
     @property
     def is_job(self) -> bool:
@@ -31,15 +35,18 @@ class Sizing:
     @property
     def size(self) -> int:
         """The size as it stands."""
-        value = at(self.scenario, self.places[0])
-        return int(value if self.is_job else len(value))
+        place, times = next(iter(self.places.items()))
+        value = at(self.scenario, place)
+        return int(value * times if self.is_job else len(value))
 
     def at_size(self, n: int) -> Scenario:
         """The scenario with that many records, or with that many arrivals at one instant."""
         scenario = self.scenario
-        for place in self.places:
+        for place, times in self.places.items():
             start = 0 if self.is_job else getattr(at(scenario, place), "at", 0)
-            scenario = put(scenario, place, n if self.is_job else Burst(n, start))
+            scenario = put(
+                scenario, place, math.ceil(n / times) if self.is_job else Burst(n, start)
+            )
         return scenario
 
     def counted(self, n: int) -> str:
@@ -53,12 +60,15 @@ def sizing_of(scenario: Scenario) -> Sizing | None:
     for index, source in sources:
         trigger = scenario.flows_by_name[source.flow].trigger
         if isinstance(trigger, Delegated) and len(source.arrivals) > 1:
-            return Sizing(scenario, "start", (("traffic", index, "arrivals"),))
+            return Sizing(scenario, "start", {("traffic", index, "arrivals"): 1})
         if not isinstance(trigger, _RUN_BY_HAND_OR_CLOCK):
             noun = {Calls: "call", NewItems: "item"}.get(type(source), "event")
-            return Sizing(scenario, noun, (("traffic", index, "arrivals"),))
+            return Sizing(scenario, noun, {("traffic", index, "arrivals"): 1})
     jobs = [source.flow for _, source in sources]
     jobs += [f.name for f in scenario.flows if isinstance(f.trigger, Scheduled) and f.trigger.every]
+    if users := user_lists(scenario.flows, jobs[0]) if jobs and scenario.guesses else {}:
+        places = {(*edits.card_address(scenario, *card), "records"): users[card] for card in users}
+        return Sizing(scenario, "record", dict(sorted(places.items(), key=lambda each: each[1])))
     once = run_once(scenario.flows, jobs)
     lists = {
         (*edits.card_address(scenario, flow.name, visit.position), "records"): query.matches
@@ -71,4 +81,4 @@ def sizing_of(scenario: Scenario) -> Sizing | None:
     if not longest:
         return None
     noun = "round" if at(scenario, longest[0][:-1]).counts_rounds else "record"
-    return Sizing(scenario, noun, longest)
+    return Sizing(scenario, noun, dict.fromkeys(longest, 1))

@@ -36,7 +36,7 @@ class Connection:
         self._waits_for_reset = bool(packaged and packaged.waits_for_reset)
         self._retries_itself = bool(packaged and packaged.retries_itself)
         self._gate = (
-            link.gates.gate_for(card.kind_of_call, card.title)
+            link.gates.gate_for(card.kind_of_call, card.method_called)
             if link
             else Gate(self._world.env, ())
         )

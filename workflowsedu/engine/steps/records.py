@@ -137,8 +137,10 @@ def _for_each(card: cards.ForEach, context: Context) -> Step:
         listed, owner = load.latest_list, load.items[:1] if load.fetched else NO_ITEMS
         if card.records is not None:
             results = query.results(execution)
-            query.hand_over(results, 0, results.matches)
-            listed, owner = ItemList(results.matches), load.items[:1]
+            records = results.matches[: card.first]
+            results.rest = execution.env.now, What.PAST_CAP, None
+            query.hand_over(results, 0, records)
+            listed, owner = ItemList(records), load.items[:1]
         yield from Walk(loop, execution, owner).through(listed)
         if listed is not NOT_FETCHED:
             execution.record_for(owner, What.GOT)

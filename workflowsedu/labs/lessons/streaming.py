@@ -21,7 +21,7 @@ INPUTS = {
     "User and State": {"User": "object", "State": "object"},
     "Record as text, and State": {"Record": "text", "State": "object"},
 }
-RIGHT_INPUTS, *WRONG_INPUTS = INPUTS
+RIGHT_INPUTS, _, *WRONG_INPUTS = INPUTS
 
 
 def _notify(result_set: str, matches: int, limit: int | None = None) -> wf.Flow:

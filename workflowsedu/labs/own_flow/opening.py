@@ -54,12 +54,16 @@ class Opening:
 
     def load(self, name: str, content: bytes) -> None:
         """Take up an export, or a zip of them. If it cannot be read, say why and keep the last."""
-        try:
-            exports = [file.read() for file in exports_in(name, content)]
-        except wf.ScenarioError as error:
-            self.problem.value = note(f"{error} What is below is still the last file.")
+        exports, errors = [], []
+        for file in exports_in(name, content):
+            try:
+                exports.append(file.read())
+            except wf.ScenarioError as error:
+                errors.append(str(error))
+        if not exports:
+            self.problem.value = note(f"{' '.join(errors)} What is below is still the last file.")
             return
-        self.problem.value = ""
+        self.problem.value = note(f"Not checked: {' '.join(errors)}") if errors else ""
         if name != self.sample.value:
             self.sample.value = ""
         self._take(name, exports)

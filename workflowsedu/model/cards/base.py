@@ -27,6 +27,7 @@ class Effect(NamedTuple):
 
     kind: Literal["Action", "new row", "row"]
     name: str
+    method: str | None = None
 
     @property
     def harms_if_repeated(self) -> bool:
@@ -92,7 +93,8 @@ class Card(Part, abstract=True):
         """The fields that a reader needs: those given, and any time, unless they are guessed."""
         seconds = getattr(self, "seconds", None)
         fields = self.given() | ({} if seconds is None else {"seconds": seconds})
-        return {name: fields[name] for name in fields if name not in ("guessed", *self.guessed)}
+        hidden = ("guessed", "method", "listed_by", *self.guessed)
+        return {name: fields[name] for name in fields if name not in hidden}
 
     @property
     def calls(self) -> str | None:
@@ -128,6 +130,11 @@ class Card(Part, abstract=True):
     def kind_of_call(self) -> str | None:
         """What it asks of a service or table, if anything. A limit's `only` goes by this name."""
         return None
+
+    @property
+    def method_called(self) -> str:
+        """What a limit that counts each method by itself goes by."""
+        return self.title
 
     @property
     def query(self) -> Query | None:

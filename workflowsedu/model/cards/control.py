@@ -4,7 +4,17 @@ from dataclasses import field
 from typing import Annotated, ClassVar, Literal
 
 from workflowsedu.model.cards.base import Branch, Card, Cards, Query
-from workflowsedu.model.fields import Count, ErrorStatus, HelperName, Size, Switch, expects
+from workflowsedu.model.fields import (
+    Count,
+    ErrorStatus,
+    HelperName,
+    Name,
+    OptionalSize,
+    Size,
+    Switch,
+    Text,
+    expects,
+)
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Demotion, Start
@@ -70,6 +80,7 @@ class ForEach(_HelperCard):
         ignore_errors: Go on after a helper fails.
         records: Walk a list of this length, which the flow has made itself, instead.
         variant: Which of Okta's loop cards it is. All run alike, but they take different fixes.
+        noun: What a reader calls one item of its own list, such as "leaver".
 
     Example:
         >>> card = wf.ForEach("One leaver", concurrency=5, ignore_errors=True)
@@ -81,6 +92,10 @@ class ForEach(_HelperCard):
     ignore_errors: Switch = False
     records: Annotated[Count | None, expects("a whole number, 0 or more")] = None
     variant: LoopVariant = field(default="For Each", kw_only=True)
+    noun: Name = field(default="record", kw_only=True)
+    first: OptionalSize = field(default=None, kw_only=True, metadata={"hidden": True})
+    listed_by: Text = field(default="", kw_only=True, metadata={"hidden": True})
+    """In an export, the card elsewhere that fetched its list, and returned only the `first`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -112,7 +127,7 @@ class ForEach(_HelperCard):
 
     @property
     def query(self) -> Query | None:
-        return None if self.records is None else Query("own list", self.records)
+        return None if self.records is None else Query("own list", self.records, self.first)
 
     def helpers_at_once(self, platform: Platform) -> int:
         return self.concurrency

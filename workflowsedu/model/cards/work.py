@@ -72,6 +72,8 @@ class Connector(Card, abstract=True):
     call: OptionalName = None
     error_flow: OptionalHelperName = None
     api_connector: Switch = False
+    method: OptionalName = field(default=None, repr=False, metadata={"hidden": True})
+    """In an export, what tells one call from another. If None, the title does."""
 
     usual_call: ClassVar[str] = "read"
     assumed_time = "connector_seconds"
@@ -79,6 +81,10 @@ class Connector(Card, abstract=True):
     @property
     def kind_of_call(self) -> str:
         return self.call or self.usual_call
+
+    @property
+    def method_called(self) -> str:
+        return self.method or self.title
 
     @property
     def uses_service(self) -> str | None:
@@ -127,7 +133,7 @@ class Action(Connector):
 
     @property
     def effect(self) -> Effect:
-        return Effect("Action", self.title)
+        return Effect("Action", self.title, self.method)
 
     @property
     def takes_list(self) -> bool:

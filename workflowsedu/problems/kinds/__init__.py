@@ -24,6 +24,7 @@ KINDS: list[type[Problem]] = [
         "capped_search:CappedSearch",
         "record_limit:RecordLimit",
         "card_fails:CardFails",
+        "wait_too_long:WaitTooLong",
         "recursion:Recursion",
         "incidents:Disconnected",
         "incidents:Canceled",

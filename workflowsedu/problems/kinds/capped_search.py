@@ -1,6 +1,6 @@
 """A search returns only the first of its matches, and the flow takes them for all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from workflowsedu.model.positions import Place, Position, put
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.triggers import Helper
 from workflowsedu.model.values import Compare
+from workflowsedu.okta.entries import ShortList
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
 from workflowsedu.problems.problem import Problem
@@ -32,40 +33,68 @@ class CappedSearch(Problem):
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
         needed_whole = _needed_whole(design)
+        reached = {(visit.flow, visit.position): visit for visit in design.visits}
+        short = {(each.source.flow, each.source.position): each for each in design.short_lists}
         for visit, query in design.queries("search"):
-            if query.limit != 1 and (told := _consequence(design, visit, query)):
-                yield cls.finding(
-                    visit, *told, _advice(visit.card, query, needed_whole.get(visit.place))
-                )
-        for visit in design.visits:
-            if visit.card.guessed.get("name") == "all_rows":
+            advice = _advice(visit.card, needed_whole.get(visit.place))
+            if "records" not in visit.card.guessed:
+                if query.limit != 1 and (told := _known_loss(design, query)):
+                    yield cls.finding(visit, "error", told, advice)
+            elif query.limit is None:
                 consequence = (
-                    "It has a Limit. Any further rows are left out of the file, with no error."
+                    "This holds every match in memory. Okta warns of memory errors, and we assume "
+                    f"that it stops at {design.platform.search_records:,} matches."
                 )
-                yield cls.finding(
-                    visit,
-                    "warning",
-                    consequence,
-                    "Set its Limit to 0.",
-                    rule="capped-export",
-                    lesson="08-pagination",
-                )
-            if (
-                visit.card.guessed.get("name") == "one_page"
-                and visit.flow not in design.run_in_rounds
-            ):
-                consequence = (
-                    "It walks the answer of one raw call, and nothing fetches a next page. If that "
-                    f"API gives a page at a time, as most do, the other records {_GREEN}"
-                )
-                yield cls.finding(
-                    visit,
-                    "note",
-                    consequence,
-                    _PAGE_BY_HAND,
-                    rule="one-page",
-                    lesson="08-pagination",
-                )
+                yield cls.finding(visit, "note", consequence, advice)
+            elif query.limit > 1:  # A scenario no longer has its export's wires.
+                walked = ShortList(visit.place, "loop", query.limit, "")
+                short.setdefault((visit.flow, visit.position), walked)
+        for key in (key for key in short if key in reached):
+            yield cls._of_short_list(reached[key], short[key], needed_whole.get(short[key].source))
+
+    @classmethod
+    def _of_short_list(cls, visit: Visit, short: ShortList, whole: Card | None) -> Finding:
+        paging, taker = {"lesson": "08-pagination"}, quoted(short.taker)
+        if short.usage == "lost":
+            told = (
+                f"We lose track of its list at {taker}, and cannot say that all of it is handled."
+            )
+            fix = "Export the folder that holds every helper, or follow the list by hand."
+            return cls.finding(visit, "note", told, fix, rule="list-not-followed")
+        if short.usage == "file":
+            told = "It has a Limit. Any further rows are left out of the file, with no error."
+            fix = "Set its Limit to 0."
+            return cls.finding(visit, "warning", told, fix, rule="capped-export", **paging)
+        severity: Severity = "warning" if short.is_likely else "note"
+        if not short.cap:
+            told = (
+                f"{taker} takes the answer of one raw call, and nothing fetches a next page. If "
+                f"that API gives a page at a time, as most do, the other records {_GREEN}"
+            )
+            return cls.finding(visit, severity, told, _PAGE_BY_HAND, rule="one-page", **paging)
+        fix = _PAGE_BY_HAND if short.is_one_page else _advice(visit.card, whole)
+        if short.comes_again:
+            told = f"It works on {short.cap:,} matches at a time. Any others wait for a later turn."
+            return cls.finding(visit, "note", told, fix)
+        told = f"The flow works on {short.cap:,} matches at most. Any others {_GREEN}"
+        if short.usage == "count":
+            told = f"The figure that {taker} gets stops at {short.cap:,}, however many match."
+        return cls.finding(visit, severity, told, fix)
+
+    def was_foreseen_by(self, finding: Finding) -> bool:
+        is_its_search = finding.rule == self.rule and finding.card == self.search
+        return is_its_search if self._is_elsewhere else super().was_foreseen_by(finding)
+
+    @property
+    def _is_elsewhere(self) -> bool:
+        """Whether its place is a loop, whose list a card in another place has fetched."""
+        return bool(self.place and isinstance(self.place.card, cards.ForEach))
+
+    @property
+    def search(self) -> str:
+        """The title of the search."""
+        assert self.place
+        return getattr(self.place.card, "listed_by", "") or self.place.title
 
     @property
     def returned(self) -> int:
@@ -75,8 +104,9 @@ class CappedSearch(Problem):
 
     @property
     def cause(self) -> str:
-        title = quoted(self.place and self.place.title)
-        return f"{title} returned only the first {self.returned:,}, and reported success"
+        return (
+            f"{quoted(self.search)} returned only the first {self.returned:,}, and reported success"
+        )
 
     @property
     def callout(self) -> str:
@@ -86,56 +116,56 @@ class CappedSearch(Problem):
         )
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
-        """Get past the cap of a search that one loop walks."""
-        assert self.place and isinstance(self.place.card, cards.Search)
-        search = self.place.card
-        flows = self.scenario.flows_by_name
-        takers = [
-            v
-            for v in flows[self.flow].visits
-            if v.card.takes_list and self.place.position in v.lists
-        ]
-        if len(takers) != 1 or not isinstance(loop := takers[0].card, cards.ForEach):
-            return
-        below = helpers_of(self.scenario.flows, [loop.helper])
-        writes = any(
-            isinstance(v.card, cards.WriteRow) for name in below for v in flows[name].visits
-        )
-        if search.can_stream and (search.service or not (search.first or search.page_size)):
-            yield (StreamInstead(self.place, takers[0].place),)
-        elif search.first and (loop.gathers_results or writes):
+        """Stream or page a search that one loop walks; or else fetch all its pages first."""
+        assert self.place
+        search, flows = self.place.card, self.scenario.flows_by_name
+        if not isinstance(search, cards.Search):
             yield (FetchAllPagesFirst(self.place),)
-        elif search.first:
+            return
+        takers = [*_takers(flows, self.place.flow, self.place.position)]
+        loop = takers[0].card if len(takers) == 1 else None
+        is_table = not search.service and bool(search.first or search.page_size)
+        if isinstance(loop, cards.ForEach) and search.can_stream and not is_table:
+            yield (StreamInstead(self.place, takers[0].place),)
+        elif search.first and loop and self._can_take_pages(takers[0]):
             yield (PageByPage(self.place, takers[0].place),)
+        elif search.first:
+            yield (FetchAllPagesFirst(self.place),)
+
+    def _can_take_pages(self, taker: Visit) -> bool:
+        """Whether it is a loop beside the search that needs no whole list, and changes no row."""
+        flows, loop = self.scenario.flows_by_name, taker.card
+        below = helpers_of(self.scenario.flows, [loop.calls or ""])
+        writes = any(isinstance(v.card, cards.WriteRow) for f in below for v in flows[f].visits)
+        return bool(loop.calls) and taker.flow == self.flow and not (loop.gathers_results or writes)
 
     @property
     def obstacle(self) -> str:
         return (
-            f"{quoted(self.place and self.place.title)} returns {self.returned:,} records at most, "
-            "and no single loop takes them that could be streamed or paged."
+            f"{quoted(self.search)} returns {self.returned:,} records at most. Narrow the search, "
+            "or stream its matches into a table and read them from there."
         )
 
 
-def _consequence(design: Design, visit: Visit, query: Query) -> tuple[Severity, str] | None:
+def _takers(flows: Mapping[str, Flow], flow: str, search: Position) -> Iterator[Visit]:
+    """The cards that take a search's list, in its flow or in the helpers that are handed it."""
+    pending: list[tuple[str, Position | None]] = [(flow, search)]
+    for name, source in pending:
+        for visit in (visit for visit in flows[name].visits if source in visit.lists):
+            card = visit.card
+            if card.takes_list:
+                yield visit
+            elif card.calls and not card.query and (card.calls, None) not in pending:
+                pending.append((card.calls, None))
+
+
+def _known_loss(design: Design, query: Query) -> str:
     cap = design.platform.search_records
-    if "records" not in visit.card.guessed:
-        if not (lost := query.matches - query.returned(cap)):
-            return None
-        is_assumed = query.limit is None or query.limit > cap
-        assumed = " That silent stop is our assumption: Okta warns of memory errors."
-        return "error", f"Of {query.matches:,} matches, {lost:,} {_GREEN}{assumed * is_assumed}"
-    if query.limit is None:
-        return "note", (
-            "This holds every match in memory. Okta warns of memory errors, and we assume that it "
-            f"stops at {cap:,} matches."
-        )
-    if visit.flow in design.run_in_rounds:
-        return (
-            "note",
-            f"Each round works on {query.limit:,} matches at most. Any that no later round picks "
-            f"up {_GREEN}",
-        )
-    return "warning", f"The flow works on {query.limit:,} matches at most. Any others {_GREEN}"
+    lost = query.matches - query.returned(cap)
+    is_assumed = query.limit is None or query.limit > cap
+    assumed = " That silent stop is our assumption: Okta warns of memory errors."
+    told = f"Of {query.matches:,} matches, {lost:,} {_GREEN}{assumed * is_assumed}"
+    return told if lost else ""
 
 
 def _needed_whole(design: Design) -> dict[Place, Card]:
@@ -155,14 +185,16 @@ def _needed_whole(design: Design) -> dict[Place, Card]:
     return found
 
 
-def _advice(card: Card, query: Query, whole: Card | None) -> str:
+def _advice(card: Card, whole: Card | None) -> str:
     """Search Rows, which is a search with a cap and no service, cannot stream."""
     if not getattr(card, "can_stream", True):
         return _PAGE_BY_HAND
-    if card.uses_service is None and (card.guessed or query.limit == ADVICE["search_rows"].value):
+    is_at_tables_cap = not card.query or card.query.limit == ADVICE["search_rows"].value
+    if card.uses_service is None and (card.guessed or is_at_tables_cap):
         return (
-            "Read the table page by page, raising Offset until a page comes back short. If the "
-            "flow deletes or changes those rows, read every page first, or the pages shift."
+            "Narrow its filter. Or read the table page by page, raising Offset until a page comes "
+            "back short. If the flow deletes or changes those rows, read every page first, or the "
+            "pages shift."
         )
     if whole:
         return (
@@ -172,16 +204,16 @@ def _advice(card: Card, query: Query, whole: Card | None) -> str:
     return f"Set Result Set to Stream Matching Records, and do the work in its helper. {_OLD_CARD}"
 
 
+def _shared_fields(search: Card) -> dict[str, Any]:
+    """The search's fields that any card which fetches records has."""
+    fields = search.given()
+    return {name: fields[name] for name in fields.keys() - {"first", "page_size", "can_stream"}}
+
+
 @dataclass(frozen=True)
 class _ReplaceSearch(Edit):
     search: Place
     loop: Place
-
-    @property
-    def query(self) -> dict[str, Any]:
-        """The search's fields that any card which fetches records has."""
-        fields = self.search.card.given()
-        return {name: fields[name] for name in fields.keys() - {"first", "page_size", "can_stream"}}
 
     def replaced(self, scenario: Scenario, card: Card) -> Scenario:
         """The scenario with the card in the place of the search and its loop."""
@@ -194,7 +226,7 @@ class StreamInstead(_ReplaceSearch):
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         stream = cards.Stream(None, self.loop.card.calls or "", checks_inputs=False)
-        return self.replaced(scenario, stream.but(**self.query))
+        return self.replaced(scenario, stream.but(**_shared_fields(self.search.card)))
 
     def step(self, scenario: Scenario) -> str:
         search, loop = self.search, quoted(self.loop.title)
@@ -203,6 +235,10 @@ class StreamInstead(_ReplaceSearch):
             f"{quoted(self.loop.card.calls)} as its helper, with the inputs Record and State, and "
             f"remove {loop}. {_OLD_CARD}"
         )
+        if self.loop.flow != search.flow:
+            return (
+                f"{step} The search then belongs in {quoted(self.loop.flow)}, in that card's place."
+            )
         visits = scenario.flows_by_name[search.flow].visits
         between = (
             v.card for v in visits if search.position in v.lists and v.position < self.loop.position
@@ -227,7 +263,8 @@ class PageByPage(_ReplaceSearch):
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         name, size = edits.free_name("One page", scenario.flows), self.search.card.given()["first"]
-        read, again = cards.ReadPage(**self.query, page_size=size), cards.CallFlow(name)
+        read = cards.ReadPage(**_shared_fields(self.search.card), page_size=size)
+        again = cards.CallFlow(name)
         pager = Flow(
             name,
             Helper(),
@@ -248,17 +285,22 @@ class FetchAllPagesFirst(Edit):
     """For a loop that makes one result of all rows, or under whose changes pages could shift."""
 
     search: Place
-    side_effect = "All the rows are in memory at one time."
+    side_effect = "All the records are in memory at one time."
 
     def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_fields(
-            scenario, self.search, first=None, page_size=self.search.card.given()["first"]
-        )
+        card = self.search.card
+        if isinstance(card, cards.ForEach):
+            return with_fields(scenario, self.search, first=None)
+        fields = _shared_fields(card.but(shrinks=False))
+        pages = cards.Paginate(**fields, page_size=card.given()["first"])
+        return put(scenario, edits.address_of(scenario, self.search), pages.but(name=card.title))
 
     def step(self, scenario: Scenario) -> str:
+        elsewhere = getattr(self.search.card, "listed_by", "")
+        search = quoted(elsewhere) if elsewhere else named(scenario, self.search)
         return (
-            f"Move {named(scenario, self.search)} into a new helper flow, which takes an Offset, "
-            "calls itself with the next one for as long as a page is full, and returns the rows "
-            "of all its pages. Run the loop only after that, so that no page shifts when a row "
-            "changes."
+            f"Unless a narrower filter will do, move {search} into a new helper flow. That takes "
+            "an Offset or a cursor, calls itself with the next one for as long as a page is full, "
+            "and returns the records of all its pages. Use the list only after that, so that no "
+            "page shifts when a record changes."
         )

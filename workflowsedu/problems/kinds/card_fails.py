@@ -35,7 +35,6 @@ class CardFails(Problem):
         Failure.RETURN_ERROR,
         Failure.BAD_VALUE,
         Failure.OUT_OF_MEMORY,
-        Failure.WAIT_TOO_LONG,
         Failure.LAST_ROUND,
     )
 

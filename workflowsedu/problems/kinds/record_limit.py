@@ -14,6 +14,14 @@ from workflowsedu.results.history import What
 from workflowsedu.words import listing, quoted
 
 _GREEN = "are skipped, and the execution shows green."
+_OTHER_INPUTS = (
+    "A streaming card passes exactly Record and State, both objects. The helper declares "
+    "something else, so its inputs may arrive empty."
+)
+_ONE_INPUT = (
+    "The helper has one input. An older version of Okta's page allows that, and today's asks for "
+    "Record and State."
+)
 _RAISE_IT, _SPLIT = "Raise the limit, or leave it empty.", "Split the query into smaller ones."
 
 
@@ -56,9 +64,8 @@ class RecordLimit(Problem):
             ):
                 yield cls.finding(
                     visit,
-                    "warning",
-                    "A streaming card passes exactly Record and State, both objects. The helper "
-                    "declares something else, so its inputs may arrive empty.",
+                    "note" if helper.trigger.takes_all_in_one else "warning",
+                    _ONE_INPUT if helper.trigger.takes_all_in_one else _OTHER_INPUTS,
                     f"In {quoted(helper.name)}, {listing(faults)}.",
                     rule="stream-inputs",
                 )
