@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from workflowsedu.model.facts import ADVICE, FACTS, PRESETS, Fact
+from workflowsedu.model.facts import ADVICE, FACTS, PRESETS, UNKNOWNS, Fact
 from workflowsedu.model.services import Service
+from workflowsedu.words import number
 
 PAGE = Path(__file__).with_name("limits.md")
 
@@ -54,6 +55,12 @@ def _lines() -> Iterator[str]:
     ):
         yield f"\n## {topic}\n\n| Name | Value | Meaning | Standing | Date |\n|---|---|---|---|---|"
         yield from map(_row, facts)
+    yield (
+        "\n## What an export does not say\n\nA [verdict](exports.md#verdicts) covers these ranges."
+    )
+    yield "\n| Name | Range | Why |\n|---|---|---|"
+    for name, unknown in UNKNOWNS.items():
+        yield f"| `{name}` | {' to '.join(map(number, unknown.range))} | {unknown.reason} |"
 
 
 def page() -> str:

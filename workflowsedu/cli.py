@@ -265,20 +265,23 @@ def export(
 @click.option(
     "--log", "logs", multiple=True, metavar="FILE", help="A System Log, whose events are the load."
 )
+@click.option("--settings", metavar="FILE", help="What you know of loads and limits, as TOML.")
 @click.option("-o", "--output", metavar="FILE", help="Write one report, as .html or .md.")
 @_json
 def check(
     files: tuple[str, ...],
     fail_on: "Severity",
     logs: tuple[str, ...],
+    settings: str | None,
     output: str | None,
     as_json: bool,
-    **load: Any,
+    **sizes: int | None,
 ) -> None:
     """Review what Okta Workflows exported: files, folders of them, or zips.
 
-    Each flow is run under load, to find where it breaks and a fix that holds. A loss under a load
-    that you state is at least a warning.
+    Each flow is run under load, across what its export does not say. It loses work, holds, or
+    depends on something that you can look up. A loss under a load that you state is at least a
+    warning.
 
     Exits with 1 if a finding fails the check, and with 2 if a file cannot be read.
     """
@@ -288,6 +291,8 @@ def check(
     from workflowsedu.model.file_names import check_is_ours
     from workflowsedu.okta.logs.reading import read_log
     from workflowsedu.review import checking
+    from workflowsedu.review.loads import StatedLoad
+    from workflowsedu.review.settings import Settings
 
     if output:
         from workflowsedu.charts.files import suffix_of, tenant
@@ -296,14 +301,18 @@ def check(
         suffix = suffix_of(output, tenant.SUFFIXES)
         check_writable(output)
         check_is_ours(Path(output))
-    found, log = checking.files_in(files), read_log(logs) if logs else None
+    known = Settings.read(settings) if settings else Settings()
+    known = Settings.of(known.as_data() | {name: n for name, n in sizes.items() if n})
+    found, load = checking.files_in(files), StatedLoad(known, read_log(logs) if logs else None)
     with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) if found[3:] else nullcontext() as pool:
-        results = checking.check(found, checking.StatedLoad(**load, log=log), pool)
+        results = checking.check(found, load, pool)
+    if wrong := [*checking.unmatched(known, results)]:
+        raise _Refusal("\n".join(wrong))
     errors = [str(each) for each in results if isinstance(each, checking.UnreadableFile)]
     if output and errors and Path(output).exists():
         raise _Refusal("\n".join([*errors, f"The report in {output} was left as it was."]))
     if output:
-        write_whole(output, tenant.report(results, suffix))
+        write_whole(output, tenant.report(results, load, suffix))
     if as_json:
         click.echo(json.dumps([result.as_data() for result in results], indent=2))
     elif output:

@@ -1,5 +1,6 @@
 """Numbers, times and names as they read in a sentence."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from difflib import get_close_matches
 
 TIME_UNITS = (("days", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 
+_YEAR = 365 * 86_400
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028\u2029"  # Controls and line breaks, which drive a terminal.
     r"\u202a-\u202e\u2066-\u2069"  # Overrides of direction, which reorder the text after them.
@@ -34,6 +36,17 @@ def duration(seconds: float) -> str:
     smaller, part = TIME_UNITS[TIME_UNITS.index((name, length)) + 1]
     whole, rest = divmod(round(seconds / part), length // part)
     return f"{whole:,} {name} {rest} {smaller}" if rest else f"{whole:,} {name}"
+
+
+def roughly(n: float) -> str:
+    """A figure that rests on guesses, to one digit: 4 -> '4'; 1,640 -> '2,000'."""
+    return number(float(f"{n:.1g}"))
+
+
+def rough_time(seconds: float) -> str:
+    """A time that rests on guesses, in one unit: 6,100 -> '100 min'; 2.6e8 -> '8 years'."""
+    name, length = ("years", _YEAR) if seconds > 2 * _YEAR else time_unit(seconds)
+    return f"{number(float(f'{math.ceil(seconds / length):.2g}'))} {name}"
 
 
 def count(n: float, noun: str, plural: str = "") -> str:

@@ -11,8 +11,6 @@ from workflowsedu.charts.files import images
 from workflowsedu.labs import own_flow
 from workflowsedu.labs.playground import Playground
 
-pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
-
 
 @pytest.fixture
 def lab():
@@ -29,33 +27,56 @@ def upload(lab, name, **flows):
 
 def test_the_riskiest_flow_breaks_and_its_fix_holds(lab):
     assert "it-team.folder:</b> 4 flows in 1 file" in lab.summary.value
-    assert [text.partition(":")[0] for text, _ in lab.flow.options] == [
-        "Announce a leaver",
-        "Suspend idle users",
-        "Sign a leaver out",
+    assert [text for text, _ in lab.flow.options] == [
+        "Suspend idle users: loses",
+        "Announce a leaver: depends",
+        "Sign a leaver out: holds",
     ]
+    assert fates(lab) == {"done": 200, "skipped": 50}
+    lab.flow.index = 1
     assert fates(lab)["never started"] > 30
     lab.apply.click()
     assert fates(lab) == {"done": 100}
     lab.send.click()
-    assert lab.playground.scenario == lab.test.fixes[0].scenario
+    assert lab.playground.scenario.flows == lab.test.fixes[0].scenario.flows
 
 
 def test_the_chosen_flow_follows_the_load(lab):
+    lab.load["users"].value = 100
+    assert (lab.flow.label, fates(lab)) == ("Suspend idle users: holds", {"done": 100})
+
+
+def test_what_is_stated_reaches_the_ranking_the_report_and_the_file(lab, monkeypatch):
+    monkeypatch.setattr(images, "can_draw", lambda: False)
     lab.flow.index = 1
-    lab.load.inputs["users"].value = 1000
-    assert (lab.flow.index, fates(lab)) == (0, {"done": 200, "skipped": 800})
+    lab.knowing.fields["A connector's own retries"].value = "0"
+    lab.knowing.fields["Seconds of a connector card"].value = "0.1"
+    assert lab.flow.label == "Announce a leaver: loses"
+    lab.knowing.reason.value = "Only a courtesy"
+    lab.knowing.accept.click()
+    assert "Only a courtesy" in lab.report.make()[1].decode()
+    again = own_flow.OwnFlow(Playground())
+    again.knowing.load(*lab.knowing.download.make())
+    assert again.flow.options == lab.flow.options
+
+
+def test_a_bad_value_is_refused_and_changes_nothing(lab):
+    lab.flow.index = 1
+    before = lab.knowing.settings
+    lab.knowing.fields["Calls a minute to Slack"].value = "many"
+    assert "not allowed" in lab.knowing.problem.value
+    assert lab.knowing.settings == before
 
 
 def test_a_guess_can_be_changed_and_does_not_outlive_its_file(lab):
     lab.opening.sample.value = "contractor-audit.folder"
-    lab.guesses.controls.inputs["list_length"].value = 10
-    assert fates(lab) == {"done": 250 + 2500}
+    lab.knowing.fields["Items in a list"].value = "4"
+    assert fates(lab) == {"done": 250 + 1000}
     lab.opening.sample.value = "risky-sign-ins.flow"
     assert fates(lab) == {"done": 1, "skipped": 99}
-    assert lab.guesses.controls.inputs["list_length"].value == 3
-    lab.guesses.controls.inputs["sender"].value = "Direct calls"
-    assert len(lab.screen.runs[""].executions) == 10
+    assert not lab.knowing.settings.flows
+    lab.knowing.fields["Who calls it"].value = "direct calls"
+    assert len(lab.screen.runs[""].executions) == 1
 
 
 def test_an_upload_replaces_everything_unless_it_is_bad(lab):
@@ -96,10 +117,10 @@ def test_it_needs_no_pandas():
 @pytest.mark.parametrize(("can_draw", "file"), [(True, "report.html"), (False, "report.md")])
 def test_the_report_has_every_flow_under_the_load_on_screen(lab, monkeypatch, can_draw, file):
     monkeypatch.setattr(images, "can_draw", lambda: can_draw)
-    lab.load.inputs["users"].value = 1000
+    lab.load["users"].value = 1000
     name, content = lab.report.make()
     assert name == file
-    assert "loses 800 with 1,000 records" in content.decode()
+    assert "With 1,000 users, it misses 800 users" in content.decode()
     assert "Sign a leaver out" in content.decode()
 
 
@@ -108,5 +129,5 @@ def test_a_flow_whose_work_never_runs_is_not_said_to_hold(lab):
     catch = d.card("control:continueIf", "Continue If", typed)
     upload(lab, "mine.flow", Main=d.each_record(catch, d.card("@okta:deleteUser", "Delete")))
     assert fates(lab) == {"filtered": 100}
-    assert lab.flow.label == "Main: stops at a Continue If that is never met"
-    assert "holds" not in lab.verdict.value
+    assert lab.flow.label == "Main: depends"
+    assert "is meant to stop every execution" in lab.verdict.value

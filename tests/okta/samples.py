@@ -42,12 +42,12 @@ def _alerts():
 
 def _alerts_fixed():
     trigger, events = d.endpoint(), d.get("data.events")
-    loop = d.loop("f2", "list:asyncEach", "For Each - Ignore Errors", concurrency=2)
+    loop = d.loop("f2", "list:asyncEach", "For Each - Ignore Errors")
     wires = [(trigger, "body", events, "object"), (events, "output", loop, "list")]
-    alert = _alert({"retry": 10, "delay": 60_000}, {"type": "flo", "flo": "f3"})
+    alert = _alert({"retry": 5, "delay": 60_000}, {"type": "flo", "flo": "f3"})
     flows = {
         "f1": d.body(trigger, d.card("@httpfunctions:close", "Close"), events, loop, wires=wires),
-        "f2": d.body(d.start(), *alert),
+        "f2": d.body(d.start(), *alert, d.wait(1)),
         "f3": d.body(d.start(), d.card("@stash:createRow", "Create Row", [d.field("stash", "t1")])),
     }
     names = {"f1": "Alert on risky sign-ins", "f2": "One sign-in", "f3": "Record a failure"}

@@ -16,9 +16,8 @@ from workflowsedu.charts.picture import Picture
 from workflowsedu.charts.views import VIEWS
 from workflowsedu.cli import main
 from workflowsedu.model import saving
-from workflowsedu.review.checking import StatedLoad
-
-pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
+from workflowsedu.review.loads import StatedLoad
+from workflowsedu.review.settings import Settings
 
 TEXTS = samples.contents()
 TEXT = TEXTS["contractor-audit.folder"]
@@ -126,7 +125,9 @@ def test_mutations_are_read_or_refused(name):
             export = wf.parse_export(json.dumps(document).encode())
             accepted += bool(str(wf.review(export)).encode())
             for flow in export.flows:
-                wf.simulate(StatedLoad(1, 2).scenario(export, export.entry(flow.name)))
+                wf.simulate(
+                    StatedLoad(Settings(burst=1, users=2)).scenario(export, export.entry(flow.name))
+                )
     assert 25 < accepted < 250
 
 
@@ -146,10 +147,10 @@ def test_nothing_private_is_kept(name):
 
 def test_check_prints_a_report():
     result = check("risky-sign-ins.flow")
-    assert result.output.splitlines()[2:4] == [
-        "“Alert on a risky sign-in” starts in the low-latency queue.",
-        "  error: first-event-only, at “At”",
-    ]
+    lines = result.output.splitlines()
+    assert lines[2] == "“Alert on a risky sign-in” starts in the low-latency queue."
+    assert lines[3].startswith("  Verdict: depends.")
+    assert "  error: first-event-only, at “At”" in lines
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,6 @@ def test_one_bad_file_hides_no_other():
     assert bad == {"file": "missing.flow", "flows": [], "error": error}
     assert good["flows"][0].pop("load")["fates"] == {"done": 10}
     assert [each["rule"] for each in good["flows"][0].pop("findings")] == [
-        "breaking-point",
         "demoted-by-close",
     ]
     assert good["flows"][0] == {
@@ -182,6 +182,7 @@ def test_one_bad_file_hides_no_other():
         "starts": "low-latency",
         "cards": 4,
         "helpers": ["f2"],
+        "accepted": [],
         "unknown_cards": [],
     }
     assert good["flows"][1]["starts"] is None

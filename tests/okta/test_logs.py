@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -15,8 +16,6 @@ from workflowsedu.labs import own_flow
 from workflowsedu.labs.playground import Playground
 from workflowsedu.model import saving
 from workflowsedu.okta.logs import reading
-
-pytestmark = pytest.mark.usefixtures("connectors_do_not_retry")
 
 LEAVE, SIGN_IN = "user.lifecycle.deactivate", "user.session.start"
 START = datetime(2026, 3, 13, 13, 0, 5, tzinfo=UTC)
@@ -138,10 +137,8 @@ def test_check_tells_which_bursts_were_too_large(tmp_path):
     (export := tmp_path / "mine.flow").write_text(json.dumps(d.document({"Main": flow})))
     result = CliRunner().invoke(main, ["check", str(export), "--log", str(log)])
     assert result.exit_code == 1
-    assert (
-        "Your largest burst was 412 events, on 2 March at 09:00. This flow holds 50. In this log, "
-        "3 bursts were larger." in " ".join(result.output.split())
-    )
+    listed = re.findall(r"2026 at (\S+), (\d+) events: work", " ".join(result.output.split()))
+    assert listed == [("09:00", "412"), ("11:00", "51"), ("10:00", "80")]
     log.write_text(json.dumps([event(1, 0, SIGN_IN)]))
     assert f"It has {SIGN_IN}" in " ".join(
         CliRunner().invoke(main, ["check", str(export), "--log", str(log)]).output.split()
@@ -151,7 +148,8 @@ def test_check_tells_which_bursts_were_too_large(tmp_path):
 def test_lesson_10_takes_a_log_beside_the_export():
     lab = own_flow.OwnFlow(Playground())
     lab.opening.load_log("mine.csv", LOG.read_bytes())
-    assert "Your largest burst was 412 events, on 2 March at 09:00." in lab.verdict.value
+    lab.flow.label = "Announce a leaver: depends"
+    assert "On 2 March 2026 at 09:00, 412 events" in lab.verdict.value
 
 
 def with_keys(value, change):

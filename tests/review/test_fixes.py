@@ -82,7 +82,7 @@ def test_a_bad_record_still_fails_but_alone():
 @pytest.mark.parametrize(
     ("scenario", "words"),
     [
-        (design(EACH, [POST], limits=[wf.FixedWindow(50)], refuses_with=403), "refuses with 403"),
+        (design(EACH, [POST], limits=[wf.FixedWindow(5)], refuses_with=403), "refuses with 403"),
         (design(API, [POST], n=25, source=wf.Calls), "takes 10 calls a second"),
         (design(API, [wf.Lookup(seconds=4)], n=1, source=wf.InlineHook), "Okta waits 3 s"),
     ],

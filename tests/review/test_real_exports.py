@@ -11,7 +11,9 @@ import pytest
 import workflowsedu as wf
 from workflowsedu.charts.picture import Picture
 from workflowsedu.model.cards import Connector, TableCard
-from workflowsedu.review.checking import CheckedFile, StatedLoad
+from workflowsedu.review.checking import CheckedFile
+from workflowsedu.review.loads import StatedLoad
+from workflowsedu.review.settings import Settings
 
 if not os.environ.get("OKTA_EXPORTS"):
     pytest.skip("OKTA_EXPORTS names no folder of real exports.", allow_module_level=True)
@@ -35,12 +37,12 @@ REASONS = {"wait": "wait", "streaming": "stream", "http_close": "close"}
 @cache
 def checked(name):
     export = wf.read_export(FOLDER / "files" / name)
-    return CheckedFile(export, wf.review(export), {})
+    return CheckedFile(export, wf.review(export), {}, ())
 
 
 def small(export, flow, n=2):
     entry = export.entry(flow)
-    return StatedLoad(n, n).scenario(export, entry)
+    return StatedLoad(Settings(burst=n, users=n)).scenario(export, entry)
 
 
 def rules_in(part):

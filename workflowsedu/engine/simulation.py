@@ -30,9 +30,9 @@ def trace_of(scenario: Scenario, seed: int, progress: Callable[[int], object]) -
     try:
         return _run(World(scenario, seed, progress))
     except ScenarioError as error:
-        refusal = str(error)
+        refusal = type(error)(str(error))
     # A notebook keeps the last traceback, and with it would keep all that the runaway held.
-    raise ScenarioError(refusal)
+    raise refusal
 
 
 def _run(world: World) -> Trace:

@@ -41,6 +41,17 @@ class Fact:
         )
 
 
+@dataclass(frozen=True)
+class Unknown:
+    """Something that an export does not say. `data/unknowns.toml` explains the fields."""
+
+    range: list[float]
+    reason: str
+    question: str
+    look_up: str
+    harsh: float | None = None
+
+
 def _read(file: str) -> dict[str, Any]:
     return tomllib.loads((DATA / file).read_text(encoding="utf-8"))
 
@@ -51,5 +62,6 @@ def _facts(file: str) -> dict[str, Fact]:
 
 FACTS = _facts("limits.toml")
 ADVICE = _facts("advice.toml")
+UNKNOWNS = {name: Unknown(**entry) for name, entry in _read("unknowns.toml").items()}
 PRESETS = _read("services.toml")
 EVENT_TYPES: dict[str, str] = _read("events.toml")

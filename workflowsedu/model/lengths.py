@@ -1,4 +1,4 @@
-"""Which lists of a job hold its users, and how many times it fetches each."""
+"""What the lengths of lists come to: in executions, and in the users of a job."""
 
 from collections.abc import Sequence
 
@@ -36,6 +36,22 @@ def user_lists(flows: Sequence[Flow], job: str) -> dict[tuple[str, Position], in
                 times.setdefault(card.calls, times[name])
                 given.setdefault(card.calls, given[name])
     return found
+
+
+def most_executions(flows: Sequence[Flow], root: str) -> int:
+    """About how many executions one start or event comes to, if it reaches every card."""
+    by_name, totals = {flow.name: flow for flow in flows}, dict[str | None, int]()
+    for name in (name for names in reachable_calls(flows).groups for name in names):
+        lengths: dict[Position | None, int] = {None: 1}
+        total = 1
+        for visit in by_name[name].visits:
+            if query := visit.card.query:
+                lengths[visit.position] = query.returned(query.matches)
+            listed = max(lengths[at] for at in ([visit.position] if query else visit.lists))
+            each = listed if visit.card.helper_gets == "each item" else 1
+            total += each * totals.get(visit.card.calls, 0)
+        totals[name] = total * _rounds(by_name[name])
+    return totals[root]
 
 
 def _rounds(flow: Flow) -> int:

@@ -45,6 +45,10 @@ class Scenario(Part):
     )
     until: OptionalPeriod = None
     guesses: Annotated[Many[Text], expects("a list of text")] = ()
+    unknowns: Annotated[Many[Text], expects("a list of text")] = field(
+        default=(), repr=False, metadata={"hidden": True}
+    )
+    """The names of those guesses that a search for a breaking point or a fix varies."""
 
     @cached_property
     def flows_by_name(self) -> Mapping[str, Flow]:

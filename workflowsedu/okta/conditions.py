@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from workflowsedu.model import cards
 from workflowsedu.model.calls import CallGraph, HelperCall
 from workflowsedu.model.cards import Card
+from workflowsedu.model.facts import PRESETS
 from workflowsedu.model.flow import Flow, all_calls, reachable_calls
 from workflowsedu.model.paths import Visit, visits
 from workflowsedu.model.positions import Position, at, put
@@ -16,12 +17,19 @@ from workflowsedu.model.values import Chance, Condition, Rounds
 
 Flows = dict[str, Flow]
 
-_WEIGHT_OF_A_LIST = 10
+_WEIGHT_OF_A_LIST, _WEIGHT_OF_A_LIMIT = 10, 5
+_REFUSING = {name for name, preset in PRESETS.items() if "waits_for_reset" not in preset}
 
 
 def _is_dice(card: Card) -> bool:
     is_choice = isinstance(card, cards.If | cards.ContinueIf)
     return is_choice and isinstance(getattr(card, "condition", None), Chance)
+
+
+def is_open(card: Card) -> bool:
+    """Whether it is a choice that can go either way, at odds that we have guessed."""
+    odds = getattr(getattr(card, "condition", None), "probability", 0)
+    return _is_dice(card) and 0 < odds < 1 and "condition" in card.guessed
 
 
 def _with_condition(flow: Flow, position: Position, condition: Condition) -> Flow:
@@ -129,29 +137,25 @@ class _Steering:
         )
 
 
-def doing_most(
-    flows: Flows, once: Collection[str], kept: Collection[tuple[str, Position]]
-) -> Flows:
-    """The flows, with each choice in those that run `once` taking the way that has most work.
-
-    The cards in `kept` keep their odds.
-    """
+def doing_most(flows: Flows, names: Collection[str], odds: float = 1) -> Flows:
+    """The flows, with these odds of the way that has most work at each open choice in `names`."""
     flows, weights = dict(flows), dict[str | None, int]()
 
     def weight(flow: Flow, chosen: Mapping[Position, int] | None = None) -> int:
         return sum(
             bool(card.effect)
+            + bool(card.uses_service)
+            + _WEIGHT_OF_A_LIMIT * (card.uses_service in _REFUSING)
             + _WEIGHT_OF_A_LIST * (card.helper_gets != "the same items")
             + weights.get(card.calls, 0)
             for card in (visit.card for visit in reached(flow, chosen))
         )
 
     for flow in list(_helpers_first(flows)):
-        for visit in flow.visits if flow.name in once else ():
-            card = at(flow.cards, visit.position)
-            is_open = _is_dice(card) and 0 < card.condition.probability < 1
-            if is_open and (flow.name, visit.position) not in kept:
+        for visit in flow.visits if flow.name in names else ():
+            if is_open(at(flow.cards, visit.position)):
                 first, second = (weight(flow, {visit.position: branch}) for branch in (0, 1))
-                flow = _with_condition(flow, visit.position, Chance(1 if first >= second else 0))
+                chance = Chance(odds if first >= second else 1 - odds)
+                flow = _with_condition(flow, visit.position, chance)
         flows[flow.name], weights[flow.name] = flow, weight(flow)
     return flows

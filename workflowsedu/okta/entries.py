@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.positions import Place, Position
-from workflowsedu.okta.assumptions import GUESSES, JOB_LISTS
+from workflowsedu.okta.assumptions import GUESSES
 from workflowsedu.words import quoted
 
 Usage = Literal["loop", "bulk", "count", "file", "lost"]
@@ -87,14 +87,10 @@ class ExportedFlow:
         return self.trigger in ("scheduled", "none") or not (self.gets_bursts or self.reads_input)
 
     @property
-    def takes_stated_burst(self) -> bool:
-        """Whether many starts can come at once.
-
-        A program may start a delegated flow for each of its items, but hardly one that goes
-        through a list of its own, as a report does.
-        """
-        is_for_one_item = self.reads_input and not {*JOB_LISTS} & {name for _, name in self.guesses}
-        return self.gets_bursts or (self.trigger == "delegated" and is_for_one_item)
+    def gets_events(self) -> bool:
+        """Whether events start it, and not people or callers whom we do not know."""
+        is_event_card = self.trigger in ("okta_event", "third_party_webhook", "polling_monitor")
+        return is_event_card or self.batches == "from Okta"
 
     @property
     def gets_bursts(self) -> bool:

@@ -12,6 +12,7 @@ from workflowsedu.model.flow import Flow, all_calls, event_loops
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.services import Service
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Helper
 from workflowsedu.okta.assumptions import (
@@ -22,7 +23,7 @@ from workflowsedu.okta.assumptions import (
     checked_guesses,
 )
 from workflowsedu.okta.entries import ExportedFlow, UnknownCard
-from workflowsedu.okta.staging import Staging, services_of
+from workflowsedu.okta.staging import Staging
 from workflowsedu.words import count, listing, printable, quoted, shortened, suggestion
 
 _ENDLESS_SECONDS = 60
@@ -43,6 +44,7 @@ class Export:
     Args:
         name: The name of the file.
         entries: Each flow, with what the file says of it.
+        services: Any that take the place of our presets.
 
     Example:
         >>> from workflowsedu.files import DATA
@@ -53,6 +55,7 @@ class Export:
 
     name: str
     entries: tuple[ExportedFlow, ...] = field(repr=False)
+    services: tuple[Service, ...] = ()
 
     @property
     def flows(self) -> tuple[Flow, ...]:
@@ -142,11 +145,12 @@ class Export:
         flows = staging.flows(changes, lists, burst)
         scenario = Scenario(
             flows,
-            services_of(flows),
+            staging.services,
             [staging.traffic(flows, burst)] if traffic is None else traffic,
             platform or Platform(duplicate_chance=0),
             until=_ENDLESS_SECONDS if event_loops(flows) else None,
             guesses=[*staging.guesses_left(changes, lists)],
+            unknowns=staging.unknowns(flows, changes),
         )
         figures = {name: changes[name] for name in PLATFORM_GUESSES if name in changes}
         return scenario.but(platform=scenario.platform.but(**figures)) if figures else scenario
@@ -184,7 +188,9 @@ class Export:
     def _staging(self, flow: str | None) -> Staging:
         main = self.entry(flow)
         below = self._calls.below([main.flow.name]) - {main.flow.name}
-        return Staging([main, *(entry for entry in self.entries if entry.flow.name in below)])
+        return Staging(
+            [main, *(entry for entry in self.entries if entry.flow.name in below)], self.services
+        )
 
     def __repr__(self) -> str:
         names = listing(quoted(flow.name) for flow in self.flows)

@@ -8,7 +8,7 @@ from typing import Any
 
 from workflowsedu.model import cards
 from workflowsedu.model.arrivals import Arrivals, Burst, Steady
-from workflowsedu.model.facts import PRESETS
+from workflowsedu.model.facts import PRESETS, UNKNOWNS
 from workflowsedu.model.flow import Flow, all_calls, event_loops, helpers_of, run_once
 from workflowsedu.model.lengths import user_lists
 from workflowsedu.model.part import ScenarioError
@@ -31,9 +31,10 @@ Guessed = tuple[str, Position, str]
 class Staging:
     """The first of some entries, which is to be run, and its helpers."""
 
-    def __init__(self, entries: Sequence[ExportedFlow]) -> None:
+    def __init__(self, entries: Sequence[ExportedFlow], known: Sequence[Service]) -> None:
         self._entries, self._main = entries, entries[0]
         self._flows = {entry.flow.name: entry.flow for entry in entries}
+        self.services = services_of([*self._flows.values()], known)
         self._once = run_once([*self._flows.values()], [self._main.flow.name])
         self._cycles = all_calls([*self._flows.values()]).cycles()
 
@@ -73,7 +74,7 @@ class Staging:
             guessed["recursion_rounds"].append((flow, self._title(flow, calls[0].position)))
         for flow, position, guess in self._guessed:
             guessed[guess].append((flow, self._title(flow, position)))
-        retrying = {s.name for s in services_of([*self._flows.values()]) if s.retries_itself}
+        retrying = {s.name for s in self.services if s.retries_itself}
         for flow, each in self._flows.items():
             for _, card in each.walk():
                 if card.uses_service in retrying:
@@ -104,10 +105,19 @@ class Staging:
                 yield GUESSES[each.name].words.format(few(map(quoted, titles)))
             elif titles and each.name == "users":
                 yield f"that the records are those of {few(map(quoted, titles))}"
-        if unlimited := [s.name for s in services_of([*self._flows.values()]) if not s.limits]:
+        if unlimited := [s.name for s in self.services if not s.limits]:
             yield f"that no rate limit holds for {few(map(quoted, unlimited))}"
         if not changes.keys() >= set(CARD_TIMES):
             yield "how long each card takes"
+
+    def unknowns(self, flows: Sequence[Flow], stated: Collection[str]) -> list[str]:
+        """The guesses that have a range, and that the user has not replaced."""
+        names = {each.name for each in self.assumptions}
+        if any(conditions.is_open(card) for flow in flows for _, card in flow.walk()):
+            names.add("odds")
+        if not self._main.is_job:
+            names.add("spread")
+        return [name for name in UNKNOWNS if name in names and name not in stated]
 
     def flows(
         self, changes: Mapping[str, Any], lists: Mapping[str, int], burst: int | None
@@ -119,10 +129,9 @@ class Staging:
         flows = self._sharing_out(flows, int(values["users"]), lists)
         flows = conditions.avoiding_errors(flows, values["error_odds"])
         main = self._main
-        is_one_of_many = main.gets_bursts or (main.takes_stated_burst and (burst or 1) > 1)
+        is_one_of_many = main.gets_bursts or (not main.is_job and (burst or 1) > 1)
         if not is_one_of_many or (main.batches and not main.takes_one):
-            kept = {(flow, at) for flow, at, guess in self._guessed if guess in changes}
-            flows = conditions.doing_most(flows, self._once, kept)
+            flows = conditions.doing_most(flows, self._once)
         name, every = main.flow.name, [*flows.values()]
         answering = helpers_of(every, [name], sync=True) if main.flow.trigger.has_caller else ()
         endless = {(v.flow, v.position) for v in event_loops([*self._flows.values()], certain=True)}
@@ -194,11 +203,12 @@ def source_for(entry: ExportedFlow, arrivals: Arrivals) -> Source:
     return Calls(name, arrivals, with_fates=True)
 
 
-def services_of(flows: Sequence[Flow]) -> list[Service]:
-    """Each service that the cards call, with its published limits if we have them."""
+def services_of(flows: Sequence[Flow], known: Sequence[Service]) -> list[Service]:
+    """Each service that the cards call: one that is `known`, a preset, or one with no limit."""
     names = {card.uses_service for flow in flows for _, card in flow.walk()}
+    own = {service.name: service for service in known}
     return [
-        Service.preset(name) if name in PRESETS else Service(name)
+        own.get(name) or (Service.preset(name) if name in PRESETS else Service(name))
         for name in sorted(filter(None, names))
     ]
 

@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from workflowsedu.model.calls import CallGraph
-from workflowsedu.model.cards import Query
+from workflowsedu.model.cards import Query, WaitFor
 from workflowsedu.model.flow import Flow, Select, reachable_calls
 from workflowsedu.model.paths import Visit
 from workflowsedu.model.platform import Platform
-from workflowsedu.model.positions import Position
+from workflowsedu.model.positions import Position, at
 from workflowsedu.model.services import Service
 from workflowsedu.model.terms import Mode
 from workflowsedu.model.triggers import Helper
 from workflowsedu.okta.entries import ShortList
+
+PACES = (2, 10, 60, 180, 300)
+"""The seconds that a fix may have a flow wait after each call."""
 
 FoundCards = dict[tuple[str, Position], Visit]
 """Cards, each under its flow's name and its position."""
@@ -81,6 +84,16 @@ class Design:
     def queries(self, kind: str) -> list[tuple[Visit, Query]]:
         """The cards that fetch records in this way, each with its query."""
         return [(v, query) for v in self.visits if (query := v.card.query) and query.kind == kind]
+
+    def is_pacing(self, visit: Visit) -> bool:
+        """Whether the card is a short wait that spaces out the calls of the card before it."""
+        *within, index = visit.position
+        if not (isinstance(visit.card, WaitFor) and index):
+            return False
+        before = at(self.flows_by_name[visit.flow].cards, (*within, index - 1))
+        service = next((s for s in self.services if s.name == before.uses_service), None)
+        is_short = visit.card.usual_seconds(self.platform) <= PACES[-1]
+        return is_short and bool(service and (before.retries or service.refuses_with != 429))
 
     def starts(self, flow: Flow) -> Mode | None:
         """The queue that the flow starts in, or None if it takes its caller's."""

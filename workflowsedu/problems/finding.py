@@ -31,6 +31,8 @@ class Finding:
         always: For a demotion, whether every execution that does not fail meets it.
         lost: How many events or records a run under the stated load lost by it.
         lesson: The name of the notebook that explains it.
+        question: What no run can settle, if that decides whether work is lost. It completes
+            "That depends on".
 
     Example:
         >>> flow = wf.Flow("Sign-in", wf.ApiEndpoint(), [wf.WaitFor(5)])
@@ -50,6 +52,7 @@ class Finding:
     always: bool | None = None
     lost: int = 0
     lesson: str = "10-your-own-flow"
+    question: str = ""
 
     @classmethod
     def at(cls, place: Place, *, flow: str, **fields: Any) -> "Finding":
@@ -75,4 +78,5 @@ class Finding:
 
     def as_data(self) -> dict[str, Any]:
         """The finding as plain data, for JSON."""
-        return {name: value for name, value in asdict(self).items() if name != "position"}
+        hidden = ("position", "question")
+        return {name: value for name, value in asdict(self).items() if name not in hidden}

@@ -1,8 +1,9 @@
 """Finds what flows will do in production, where they break, and what fixes them.
 
 `analysis` asks each kind of problem what it foresees, and `report` shows those findings. A `trial`
-runs a design. `breaking` and `fixing` search by trials, and a `load_test` joins their results to
-the findings. `checking` does all that for files. Nothing here knows a kind of problem by name.
+runs a design, and `cases` says which trials cover what we do not know. From those come a `verdict`,
+and the searches in `breaking` and `fixing`. A `load_test` holds all three for one flow, and
+`checking` does that for files, under the `loads` that the `settings` state.
 """
 
 from workflowsedu.review.analysis import review

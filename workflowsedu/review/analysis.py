@@ -11,9 +11,8 @@ from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
 from workflowsedu.okta.export import Export
 from workflowsedu.okta.staging import services_of
 from workflowsedu.problems.design import Design
-from workflowsedu.problems.finding import Finding, Severity
 from workflowsedu.problems.kinds import KINDS
-from workflowsedu.review.load_test import with_loss
+from workflowsedu.review.load_findings import not_run, with_loss
 from workflowsedu.review.report import FlowReview, Review
 from workflowsedu.review.trial import TooLarge, Trial, trial
 from workflowsedu.words import unique_names
@@ -49,7 +48,9 @@ def review(subject: Scenario | Export, *, seed: int = 0) -> Review:
     if not result.lost:
         return found
     flow = _started(subject, result)
-    return found.with_findings(with_loss(found.findings, subject, flow, result, result.headline))
+    return found.with_findings(
+        with_loss(found.findings, subject, flow, result, result.headline, "")
+    )
 
 
 def _started(scenario: Scenario, result: Trial) -> str:
@@ -59,13 +60,6 @@ def _started(scenario: Scenario, result: Trial) -> str:
         scenario.flows, key=lambda f: (f.name not in above, isinstance(f.trigger, Helper))
     )
     return flows[0].name
-
-
-def not_run(flow: Flow, error: ScenarioError, severity: Severity) -> Finding:
-    """The finding on a flow that could not be run."""
-    consequence = f"It was not run, so we cannot say what it loses. {error}"
-    card = flow.trigger.name or flow.trigger.title
-    return Finding("not-run", severity, flow.name, card, consequence, "Try a smaller load.")
 
 
 def review_of_cards(subject: Scenario | Export) -> Review:
@@ -102,7 +96,7 @@ def _design_of_export(export: Export) -> Design:
     return Design(
         export.flows,
         Platform(),
-        services_of(export.flows),
+        services_of(export.flows, export.services),
         hooked,
         takes_one={e.flow.name: e.takes_one for e in export.entries if e.takes_one},
         maybe_batched={e.flow.name for e in export.entries if e.batches == "maybe"},

@@ -1,20 +1,24 @@
 """The largest load under which a design loses nothing."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from functools import cache
 
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.signatures import with_plain_help
 from workflowsedu.problems.problem import Problem
+from workflowsedu.review.cases import Case, cases_of, trials_in
 from workflowsedu.review.sizing import Sizing, sizing_of
-from workflowsedu.review.trial import SEEDS, Trial, check_arguments, on_seeds, trial
-from workflowsedu.words import duration
+from workflowsedu.review.trial import Trial, check_arguments
+from workflowsedu.words import duration, rough_time
 
 BURSTS = (1, 10, 100, 1000, 2000)
 LISTS = (1, 10, 100, 1000, 4000, 12_000)
 """The sizes to try. The last two of a list pass the caps of Search Rows and of a plain search."""
+
+ROUND_SIZES = [digit * 10**power for power in range(7) for digit in (1, 2, 5)]
+"""An export's breaking point is one of these, unless it is a cap on records."""
 
 MOST_EXECUTIONS = 20_000
 """A size that would come to more is left out, unless the scenario itself is that large."""
@@ -56,12 +60,13 @@ class BreakingPoint:
 def breaking_point(scenario: Scenario, *, executor: Executor | None = None) -> BreakingPoint:
     """Find the largest burst, or for a job the longest list, that loses nothing on three seeds.
 
+    For an export's scenario it is a round size that holds across all that the file does not say.
     Bursts go up to 2,000 and lists to 12,000, or to the scenario's own size if that is larger. A
     flow that starts many helpers is tried only up to about 20,000 executions.
 
     Args:
         scenario: The design. Its first burst is resized, or else the longest lists of its job.
-        executor: Any `concurrent.futures.Executor`, which runs the seeds side by side.
+        executor: Any `concurrent.futures.Executor`, which runs the cases side by side.
 
     Example:
         >>> flow = wf.Flow("Tell", wf.OktaEvent(), [wf.Action("Post", "Slack")])
@@ -74,49 +79,55 @@ def breaking_point(scenario: Scenario, *, executor: Executor | None = None) -> B
 
 
 def search(
-    scenario: Scenario, executor: Executor | None = None, known: Trial | None = None
+    scenario: Scenario, executor: Executor | None = None, most: int | None = None
 ) -> BreakingPoint:
-    """The breaking point. `known` is the scenario's own trial, if there is one."""
+    """The breaking point. No size past `most` is tried, other than the scenario's own."""
+    cases = [case for case in cases_of(scenario) if case.lean != "mild"]
     if not (sizing := sizing_of(scenario)):
-        return _without_size(known or trial(scenario))
+        return _without_size(_first_loss(scenario, cases, executor))
+    is_exact = not scenario.unknowns
+    if sizing.is_job:
+        cases = [case.but("users", None) for case in cases]
 
-    @cache
-    def first_seed(n: int) -> Trial:
-        resized = sizing.at_size(n)
-        return known if known and resized == scenario else trial(resized)
+    def in_all(n: int) -> Trial:
+        return _first_loss(sizing.at_size(n), cases, executor)
 
-    @cache
-    def any_seed(n: int) -> Trial:
-        if first_seed(n).lost:
-            return first_seed(n)
-        others = on_seeds(sizing.at_size(n), SEEDS[1:], executor)
-        return next((each for each in others if each.lost), first_seed(n))
+    def quickly(n: int) -> Trial:
+        return _first_loss(sizing.at_size(n), cases[:1], None) if is_exact else in_all(n)
 
-    holds, breaks = _bounds(sizing, first_seed)
-    if breaks is None and not sizing.is_job and any_seed(holds).lost:
+    holds, breaks = _bounds(sizing, quickly, most)
+    if breaks is None and not sizing.is_job and in_all(holds).lost:
         holds, breaks = 0, holds
     if breaks is None:
-        took = first_seed(holds).seconds
+        took = quickly(holds).seconds
         summary = f"Nothing is lost up to {sizing.counted(holds)}, the most that we tried."
         return BreakingPoint(None, holds, sizing.noun, "", took, summary + _time(sizing, took))
-    guess = max(breaks - any_seed(breaks).lost, holds)
-    if _is_cap(first_seed(guess + 1)) and not (guess and first_seed(guess).lost):
-        edge = guess
+    cap = max(breaks - in_all(breaks).lost, holds)
+    if _is_cap(in_all(breaks)) and _is_cap(quickly(cap + 1)) and not (cap and quickly(cap).lost):
+        holds, breaks = cap, cap + 1
     else:
-        edge = _edge(any_seed, 0 if holds and any_seed(holds).lost else holds, breaks, guess)
-    after, took = any_seed(edge + 1), first_seed(edge).seconds if edge else 0
-    held = f"It holds {sizing.counted(edge)}.{_time(sizing, took)} " if edge else ""
-    summary = f"{held}With {sizing.counted(edge + 1)}: {after.headline}"
-    fault = next(iter(after.losses), None)
-    return BreakingPoint(edge, breaks, sizing.noun, after.headline, took, summary, fault)
+        holds = 0 if holds and in_all(holds).lost else holds
+        sizes = range(breaks) if is_exact else ROUND_SIZES
+        holds, breaks = _edge(in_all, holds, breaks, [n for n in sizes if holds < n < breaks])
+    after, took = in_all(breaks), quickly(holds).seconds if holds else 0
+    held = f"It holds {sizing.counted(holds)}.{_time(sizing, took)} " if holds else ""
+    summary = f"{held}With {sizing.counted(breaks)}{'' if is_exact else ', in one case'}: "
+    summary += after.headline
+    return BreakingPoint(holds, breaks, sizing.noun, after.headline, took, summary, after.losses[0])
+
+
+def _first_loss(scenario: Scenario, cases: Sequence[Case], executor: Executor | None) -> Trial:
+    """The first trial that loses work, or else that of the first case."""
+    trials = (each for _, each in trials_in(scenario, cases, executor))
+    first = next(trials)
+    return first if first.lost else next((each for each in trials if each.lost), first)
 
 
 def _without_size(only: Trial) -> BreakingPoint:
     if not only.lost:
         summary = "We found no burst or loop in it whose size we could vary."
         return BreakingPoint(None, 1, "start", "", only.seconds, summary)
-    fault = next(iter(only.losses), None)
-    return BreakingPoint(0, 1, "start", only.headline, 0, only.headline, fault)
+    return BreakingPoint(0, 1, "start", only.headline, 0, only.headline, only.losses[0])
 
 
 def _is_cap(after: Trial) -> bool:
@@ -125,14 +136,20 @@ def _is_cap(after: Trial) -> bool:
 
 
 def _time(sizing: Sizing, seconds: float) -> str:
-    return f" That takes {duration(seconds)}." if sizing.is_job and seconds else ""
+    took = f"about {rough_time(seconds)}" if sizing.scenario.unknowns else duration(seconds)
+    return f" That takes {took}." if sizing.is_job and seconds else ""
 
 
-def _bounds(sizing: Sizing, run: Callable[[int], Trial]) -> tuple[int, int | None]:
+def _bounds(
+    sizing: Sizing, run: Callable[[int], Trial], most: int | None
+) -> tuple[int, int | None]:
     """A size that holds, and the next one tried if that breaks."""
-    holds = 0
-    for n in sorted({*(LISTS if sizing.is_job else BURSTS), max(sizing.size, 1)}):
-        if holds and n > sizing.size and run(holds).executions * n / holds > MOST_EXECUTIONS:
+    holds, own, usual = 0, max(sizing.size, 1), LISTS if sizing.is_job else BURSTS
+    sizes = {own, *usual} if most is None else {own, most, *(n for n in usual if n < most)}
+    if sizing.scenario.unknowns and not run(own).lost:
+        sizes = {n for n in sizes if n >= own}
+    for n in sorted(sizes):
+        if holds and n > own and run(holds).executions * n / holds > MOST_EXECUTIONS:
             break
         if run(n).lost:
             return holds, n
@@ -140,10 +157,10 @@ def _bounds(sizing: Sizing, run: Callable[[int], Trial]) -> tuple[int, int | Non
     return holds, None
 
 
-def _edge(run: Callable[[int], Trial], holds: int, breaks: int, guess: int) -> int:
-    """A size that holds, beside one that breaks. It tries the guess and the next size first."""
-    likeliest = [guess, guess + 1]
-    while breaks - holds > 1:
-        n = next((each for each in likeliest if holds < each < breaks), (holds + breaks) // 2)
-        holds, breaks = (holds, n) if run(n).lost else (n, breaks)
-    return holds
+def _edge(
+    run: Callable[[int], Trial], holds: int, breaks: int, between: Sequence[int]
+) -> tuple[int, int]:
+    """A size that holds and one that breaks, with none of these sizes between them."""
+    sizes = [holds, *between, breaks]
+    first = bisect_left(sizes, True, 1, len(sizes) - 1, key=lambda n: bool(run(n).lost))
+    return sizes[first - 1], sizes[first]

@@ -4,70 +4,30 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
+from workflowsedu.model.cards import Card
+from workflowsedu.model.flow import helpers_of
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.okta.assumptions import LISTS
 from workflowsedu.okta.entries import ExportedFlow
 from workflowsedu.okta.export import Export
 from workflowsedu.okta.folders import ExportFile, exports_in
-from workflowsedu.okta.logs.log import Log
-from workflowsedu.problems.finding import SEVERITIES, Severity
+from workflowsedu.problems.finding import SEVERITIES, Finding, Severity
 from workflowsedu.progress import progress_bar
-from workflowsedu.review import load_notes
-from workflowsedu.review.analysis import not_run, review_of_cards
-from workflowsedu.review.load_test import LoadTest, load_test
+from workflowsedu.review import load_findings, wording
+from workflowsedu.review.analysis import review_of_cards
+from workflowsedu.review.load_test import LoadTest, evidence_of
+from workflowsedu.review.loads import StatedLoad
+from workflowsedu.review.replay import replay
 from workflowsedu.review.report import Review, as_text
+from workflowsedu.review.settings import Accepted, Settings
 from workflowsedu.review.trial import each_of
-from workflowsedu.words import count, few, printable, quoted, was_or_were
-
-MOST_REPLAYED = 2000
-"""Of a longer log, only so many events around its largest burst are run through a flow."""
-
-
-@dataclass(frozen=True)
-class StatedLoad:
-    """What the user says that their flows must hold. What is None, we guess."""
-
-    burst: int | None = None
-    users: int | None = None
-    log: Log | None = None
-    """It outranks `burst`, for each flow whose type of event it has."""
-
-    def logged_type(self, entry: ExportedFlow) -> str | None:
-        """The type of the flow's events, if the log has any."""
-        event_type = getattr(entry.flow.trigger, "event_type", None)
-        return event_type if self.log and event_type in self.log.types else None
-
-    def applies_to(self, export: Export, entry: ExportedFlow) -> dict[str, Any]:
-        """The arguments of `Export.scenario` that it gives this flow."""
-        if self.log and self.logged_type(entry):
-            return {"traffic": [self.log.traffic(entry.flow, most=MOST_REPLAYED)]}
-        if entry.takes_stated_burst:
-            return {} if self.burst is None else {"burst": self.burst}
-        needs_users = any(each.name == "users" for each in export.assumptions_of(entry.flow.name))
-        return {"users": self.users} if needs_users and self.users is not None else {}
-
-    def with_bursts(self, entry: ExportedFlow, test: LoadTest) -> LoadTest:
-        """The test, with what the log says of bursts that were too large for the flow."""
-        if not (self.log and (event_type := self.logged_type(entry))):
-            return test
-        [largest], point = self.log.bursts(event_type, most=1), test.breaking_point
-        text = f"Your largest burst was {count(largest.size, 'event')}, {largest.when}. "
-        if point.holds is None:
-            text += f"This flow holds at least {point.tried:,}."
-        else:
-            n = len(self.log.bursts(event_type, larger_than=point.holds))
-            text += f"This flow holds {point.holds:,}. In this log, "
-            text += f"{count(n, 'burst')} {was_or_were(n)} larger." if n else "no burst was larger."
-        return replace(test, bursts=text)
-
-    def scenario(self, export: Export, entry: ExportedFlow) -> Scenario:
-        """The flow under this load."""
-        return export.scenario(entry.flow.name, **self.applies_to(export, entry))
+from workflowsedu.words import few, printable, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -75,8 +35,28 @@ class CheckedFile:
     """A file that was read and reviewed, with the test of each started flow under its name."""
 
     export: Export
-    review: Review
+    of_cards: Review
+    """What was found before any search."""
     tests: Mapping[str, LoadTest]
+    rulings: Sequence[Accepted]
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        findings = self.of_cards.findings
+        for name, test in self.tests.items():
+            findings = load_findings.with_test(findings, self.export.entry(name).flow, test)
+        return findings
+
+    @property
+    def accepted(self) -> dict[Finding, str]:
+        """The findings that the settings accept, each with the reason."""
+        return {f: each.reason for f in self._findings for each in self.rulings if each.covers(f)}
+
+    @cached_property
+    def review(self) -> Review:
+        """Every other finding, those of the searches included."""
+        accepted = self.accepted
+        return self.of_cards.with_findings(f for f in self._findings if f not in accepted)
 
     def status(self, fail_on: Severity) -> int:
         """The exit status: 1 if a finding is this grave or graver, or else 0."""
@@ -85,6 +65,7 @@ class CheckedFile:
 
     def as_data(self) -> dict[str, Any]:
         """The result as plain data, for JSON."""
+        accepted = [each.as_data() | {"reason": why} for each, why in self.accepted.items()]
         flows = [
             {
                 "id": entry.id,
@@ -94,27 +75,35 @@ class CheckedFile:
                 "cards": entry.cards,
                 "helpers": entry.helpers,
                 "findings": [finding.as_data() for finding in flow.findings],
+                "accepted": [each for each in accepted if each["flow"] == flow.name],
                 "unknown_cards": [{"card": c.card, "kind": c.kind} for c in entry.unknown],
             }
-            | ({"load": self.tests[flow.name].as_data()} if flow.name in self.tests else {})
+            | ({"load": wording.as_data(test)} if (test := self.tests.get(flow.name)) else {})
             for entry, flow in zip(self.export.entries, self.review.flows, strict=True)
             if entry.id is not None
         ]
         return {"file": self.export.name, "flows": flows}
 
     def __str__(self) -> str:
-        told = {name: test.untold for name, test in self.tests.items()}
-        text = f"{self.export.name}: {as_text(self.review, told)}"
-        return "\n\n".join([text, *self._not_run()])
+        told = {name: " ".join(_untold(test)) for name, test in self.tests.items()}
+        parts = [f"{self.export.name}: {as_text(self.review, told)}"]
+        for each, reason in self.accepted.items():
+            parts.append(fill(f"Accepted: {each.rule}, at {each.place}. {printable(reason)}", 88))
+        if unreached := few(map(quoted, self.export.unreached), most=5):
+            why = "Not run under load, as no trigger in this file leads there"
+            parts.append(fill(f"{why}: {unreached}. `workflowsedu run` takes one with --flow.", 88))
+        return "\n\n".join(parts)
 
-    def _not_run(self) -> Iterator[str]:
-        """A sentence on the flows that no trigger in the file leads to, if there are any."""
-        if unreached := self.export.unreached:
-            yield fill(
-                "Not run under load, as no trigger in this file leads there: "
-                f"{few(map(quoted, unreached), most=5)}. `workflowsedu run` takes one with --flow.",
-                88,
-            )
+
+def _untold(test: LoadTest) -> Iterator[str]:
+    """What no finding says of a test."""
+    if test.evidence.losing:
+        yield f"Verdict: {wording.in_brief(test)}."
+        yield from (f"To learn {each.text}: {each.look_up}" for each in test.questions)
+    else:
+        yield from (f"Verdict: {test.verdict}.", wording.summary(test), *wording.bursts(test))
+        is_told = test.breaking_point.fault and test.breaking_point.fault.place
+        yield "" if is_told else wording.capacity(test)
 
 
 @dataclass(frozen=True)
@@ -140,34 +129,83 @@ Checked = CheckedFile | UnreadableFile
 
 
 def check_export(export: Export, load: StatedLoad) -> CheckedFile:
-    """Review the export, and test each flow that has a trigger."""
+    """Review the export, and find the verdict on each flow that has a trigger."""
+    export, rulings = replace(export, services=load.settings.known_services), load.settings.accepted
     review, tests = review_of_cards(export), {}
     findings = review.findings
+    doubts = [f for f in findings if f.question and not any(each.covers(f) for each in rulings)]
     for entry in export.started:
-        is_stated = bool(load.applies_to(export, entry))
+        flow, is_stated = entry.flow, bool(load.size_for(export, entry) or load.logged_type(entry))
         try:
-            test = load_test(load.scenario(export, entry), is_stated)
-            tests[entry.flow.name] = test = load.with_bursts(entry, test)
+            tests[flow.name] = _test(export, entry, load, is_stated, doubts)
         except ScenarioError as error:
-            findings.append(not_run(entry.flow, error, "warning" if is_stated else "note"))
-        else:
-            findings = test.applied_to(findings)
-            findings += load_notes.busiest_way(entry.flow, test)
-            findings += load_notes.overlap(entry.flow, test)
-            if load.users and not (is_stated or entry.takes_stated_burst):
-                findings += load_notes.users_not_applied(export, entry.flow, test)
-        if load.log and entry.gets_bursts and not load.logged_type(entry):
-            findings.append(load_notes.not_in_log(entry.flow, load.log))
-    return CheckedFile(export, review.with_findings(findings), tests)
+            findings.append(load_findings.not_run(flow, error, "warning" if is_stated else "note"))
+        has_lists = any(each.name in LISTS for each in export.assumptions_of(flow.name))
+        if load.settings.users and entry.is_job and has_lists and not is_stated:
+            findings.append(load_findings.users_not_applied(flow))
+        if load.log and load.gets_events(entry) and not load.logged_type(entry):
+            findings.append(load_findings.not_in_log(flow, load.log))
+    return CheckedFile(export, review.with_findings(findings), tests, rulings)
+
+
+def _test(
+    export: Export, entry: ExportedFlow, load: StatedLoad, is_stated: bool, doubts: list[Finding]
+) -> LoadTest:
+    scenario, own = load.scenario(export, entry), helpers_of(export.flows, [entry.flow.name])
+    doubts = [
+        each
+        for each in doubts
+        if each.flow in own and not _is_settled(each, scenario, entry.is_job)
+    ]
+    test = LoadTest(evidence_of(scenario), is_stated, load.gets_events(entry), doubts)
+    if not (load.log and (event_type := load.logged_type(entry))):
+        return test
+    point = test.breaking_point
+    found = replay(
+        scenario, load.log, event_type, point.tried if point.holds is None else point.holds
+    )
+    return replace(test, evidence=found.evidence, replay=found)
+
+
+def _is_settled(doubt: Finding, scenario: Scenario, is_job: bool) -> bool:
+    """Whether the list in doubt has been run at its length, or is one user's and so is short."""
+    if doubt.rule not in ("capped-search", "one-page"):
+        return False
+    cards = (card for flow in scenario.flows for _, card in flow.walk() if card.query)
+    capped = [c for c in cards if doubt.card == (getattr(c, "listed_by", "") or c.title)]
+    capped = [card for card in capped if card.query and card.query.limit]
+    return bool(capped and all(map(_is_covered, capped))) or (
+        doubt.severity == "note" and not is_job
+    )
+
+
+def _is_covered(card: Card) -> bool:
+    """Whether the length of its list is stated, or has a range that the cases have run through."""
+    return "records" not in card.guessed or getattr(card, "noun", "") != "user"
 
 
 def check_file(load: StatedLoad, file: ExportFile) -> Checked:
-    """The result for one file. One that cannot be read gives a result, not an exception."""
+    """The whole result for one file. One that cannot be read gives a result, not an exception."""
     try:
-        export = file.read()
+        checked = check_export(file.read(), load)
     except ScenarioError as error:
         return UnreadableFile(file.name, str(error))
-    return check_export(export, load)
+    checked.review  # noqa: B018 - the searches are made here, which may be in another process.
+    return checked
+
+
+def unmatched(settings: Settings, results: Sequence[Checked]) -> Iterator[str]:
+    """A sentence on each name in the settings that no checked file has."""
+    exports = [each.export for each in results if isinstance(each, CheckedFile)]
+    flows = [flow for export in exports for flow in export.flows]
+    names = dict.fromkeys(flow.name.strip() for flow in flows)
+    services = dict.fromkeys(c.uses_service or "" for flow in flows for _, c in flow.walk())
+    for name in dict.fromkeys([*settings.flows, *(each.flow for each in settings.accepted)]):
+        if name.strip() not in names:
+            yield f"The settings name a flow {name!r} that no file has. {suggestion(name, names)}"
+    for name in (name for name in settings.services if name not in services):
+        cure = suggestion(name, filter(None, services))
+        yield f"The settings name a service {name!r} that no flow calls. {cure}"
 
 
 def files_in(paths: Iterable[str]) -> list[ExportFile]:

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from workflowsedu.model import edits
 from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.positions import at
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.signatures import with_plain_help
 from workflowsedu.model.terms import Fate
 from workflowsedu.problems.problem import Harm, Problem
 from workflowsedu.problems.repair import Edit, Repair
-from workflowsedu.review.trial import SEEDS, Trial, check_arguments, each_of, on_seeds, trial
-from workflowsedu.words import count, duration
+from workflowsedu.review.cases import Case, cases_of, trial_in, trials_in
+from workflowsedu.review.trial import Trial, check_arguments
+from workflowsedu.words import count, duration, rough_time
 
 MOST_EDITS, MOST_KEPT, MOST_FIXES = 5, 2, 3
 """A search goes this deep, on with this many of the best designs, and ends with this many."""
@@ -23,11 +27,13 @@ MOST_EDITS, MOST_KEPT, MOST_FIXES = 5, 2, 3
 class Fix:
     """Edits after which a design lost nothing under the same load, on three seeds.
 
+    For an export's scenario, it lost nothing in any case of what the file does not say.
+
     Args:
         steps: What to do in Okta's designer, in order.
         scenario: The edited design, with the traffic, services and platform that it had.
         side_effects: What else changes.
-        fates: The fates of its run on seed 0.
+        fates: The fates of its run on the first seed.
         headline: That run's headline.
         seconds: How long that run took.
 
@@ -80,7 +86,7 @@ def fixes(scenario: Scenario, *, seed: int = 0, executor: Executor | None = None
     Args:
         scenario: The design, with the load that it must hold.
         seed: The first of the three seeds on which a fix must hold.
-        executor: Any `concurrent.futures.Executor`, which runs the edits side by side.
+        executor: Any `concurrent.futures.Executor`, which runs the cases side by side.
 
     Example:
         >>> from workflowsedu.labs.lessons import batches
@@ -88,52 +94,80 @@ def fixes(scenario: Scenario, *, seed: int = 0, executor: Executor | None = None
         On the event card of “Offboard”, set the run mode to List of Records.
     """
     check_arguments("fixes", scenario, executor)
-    trials = on_seeds(scenario, [seed + each for each in SEEDS], executor)
-    first = next(trials)
-    before = first if first.lost else next((each for each in trials if each.lost), first)
-    return search(scenario, before, executor)
+    return search(scenario, seed, executor)
 
 
 def search(
-    scenario: Scenario, before: Trial, executor: Executor | None = None, most: int = MOST_FIXES
+    scenario: Scenario, seed: int = 0, executor: Executor | None = None, most: int = MOST_FIXES
 ) -> Fixes:
-    """The fixes for a scenario whose trial is `before`. Each round adds one edit."""
-    if not before.lost:
-        return Fixes(obstacle="Nothing is lost under this load, so there is nothing to fix.")
-
-    def shortfall(after: Trial) -> int:
-        traded = (
-            _unfinished(after) - _unfinished(before),
-            _unanswered(after) - _unanswered(before),
-        )
-        return after.lost - after.bad + sum(max(n, 0) for n in traded)
-
+    """The fixes for a scenario. Each round adds one repair to the best designs so far."""
+    judge = _Judge(scenario, cases_of(scenario, seed), executor)
+    if not (first := judge.flaw_in(scenario)):
+        before = trial_in(scenario, judge.usual)
+        if not before.lost:
+            return Fixes(obstacle="Nothing is lost under this load, so there is nothing to fix.")
+        first = _Flaw(0, before)
     found: dict[tuple[object, ...], Fix] = {}
-    best = (_Edited(scenario, {}), before)
-    kept, seen = [best] if shortfall(before) else [], {scenario}
+    best = (_Edited(scenario, {}), first)
+    kept, seen = [best] if first.size else [], {scenario}
     for _ in range(MOST_EDITS):
         designs = {e.scenario: e for e in _one_repair_more(kept) if e.scenario not in seen}
         seen.update(designs)
         kept = []
-        for edited, after in zip(
-            designs.values(), each_of(_attempt, designs, executor), strict=True
-        ):
-            if after is None:
-                continue
-            others = () if shortfall(after) else on_seeds(edited.scenario, SEEDS[1:], executor)
-            if shortfall(worst := next(filter(shortfall, others), after)):
-                kept.append((edited, worst))
-            else:
-                found.setdefault(tuple(edited.steps), _fix(edited, before, after))
+        for edited in designs.values():
+            with suppress(ScenarioError):  # The edit has made a design that cannot run.
+                if flaw := judge.flaw_in(edited.scenario):
+                    kept.append((edited, flaw))
+                else:
+                    found.setdefault(tuple(edited.steps), judge.fix(edited))
             if len(found) == most:
                 break
         if found:
             return Fixes(sorted(found.values(), key=lambda fix: (len(fix.steps), fix.seconds)))
-        kept = sorted(kept, key=lambda pair: shortfall(pair[1]))[:MOST_KEPT]
-        best = min([*kept, best], key=lambda pair: shortfall(pair[1]))
-    _, result = best
+        kept = sorted(kept, key=lambda pair: pair[1].size)[:MOST_KEPT]
+        best = min([*kept, best], key=lambda pair: pair[1].size)
+    result = best[1].trial
     why = next((each.obstacle for each in result.problems[:1]), "") or result.headline
     return Fixes(obstacle=f"No edit that we tried holds. {why}")
+
+
+class _Flaw(NamedTuple):
+    """A trial that falls short, and by how many items."""
+
+    size: int
+    trial: Trial
+
+
+class _Judge:
+    """Runs edited designs in a scenario's cases, beginning with the one that last found a flaw."""
+
+    def __init__(self, scenario: Scenario, cases: list[Case], executor: Executor | None) -> None:
+        self._scenario, self._cases, self._executor = scenario, cases, executor
+        self.usual = cases[0]
+
+    def flaw_in(self, design: Scenario) -> _Flaw | None:
+        """The first case in which it loses work, or trades a loss for something else."""
+        for case, after in trials_in(design, self._cases, self._executor):
+            size = after.lost - after.bad
+            for measure in (measure for measure in (_unfinished, _unanswered) if measure(after)):
+                size += max(measure(after) - measure(trial_in(self._scenario, case)), 0)
+            if size:
+                self._cases = sorted(self._cases, key=lambda each: each != case)
+                return _Flaw(size, after)
+        return None
+
+    def fix(self, edited: "_Edited") -> Fix:
+        """The fix that a design without a flaw makes."""
+        before, after = (trial_in(each, self.usual) for each in (self._scenario, edited.scenario))
+        effects = [edit.side_effect for edit, _ in edited.steps.values() if edit.side_effect]
+        if self._scenario.unknowns:
+            times = [trial_in(edited.scenario, case).seconds for case in self._cases]
+            effects.append(f"Under that load, it takes up to about {rough_time(max(times))}.")
+        else:
+            effects += _costs(before, after)
+        effects += _risks(before, after)
+        steps, effects = [step for _, step in edited.steps.values()], [*dict.fromkeys(effects)]
+        return Fix(steps, edited.scenario, effects, after.fates, after.headline, after.seconds)
 
 
 def _unfinished(result: Trial) -> int:
@@ -151,14 +185,22 @@ class _Edited(NamedTuple):
     steps: dict[object, tuple[Edit, str]]
 
 
-def _one_repair_more(designs: Iterable[tuple[_Edited, Trial]]) -> Iterator[_Edited]:
-    for (start, done), result in designs:
-        for repair in _repairs(result.losses):
+def _one_repair_more(designs: Iterable[tuple[_Edited, _Flaw]]) -> Iterator[_Edited]:
+    for (start, done), flaw in designs:
+        for repair in _repairs([_as_in(start, problem) for problem in flaw.trial.losses]):
             scenario, steps = start, dict(done)
             for edit in repair:
                 steps[edit.subject] = edit, edit.step(scenario)
                 scenario = edit.applied_to(scenario)
             yield _Edited(scenario, steps)
+
+
+def _as_in(design: Scenario, problem: Problem) -> Problem:
+    """The problem at the design's own card, which in a case has other values for our guesses."""
+    if not (place := problem.place):
+        return replace(problem, scenario=design)
+    card = at(design, edits.address_of(design, place))
+    return replace(problem, scenario=design, place=replace(place, card=card))
 
 
 def _repairs(problems: Sequence[Problem]) -> list[Repair]:
@@ -169,27 +211,20 @@ def _repairs(problems: Sequence[Problem]) -> list[Repair]:
     return []
 
 
-def _attempt(scenario: Scenario) -> Trial | None:
-    try:
-        return trial(scenario)
-    except ScenarioError:  # The edit has made a design that cannot run.
-        return None
-
-
-def _fix(edited: _Edited, before: Trial, after: Trial) -> Fix:
-    effects = list(dict.fromkeys(filter(None, (e.side_effect for e, _ in edited.steps.values()))))
+def _costs(before: Trial, after: Trial) -> Iterator[str]:
     if after.seconds > 1.5 * before.seconds + 1:
-        effects.append(f"It takes {duration(after.seconds)}, not {duration(before.seconds)}.")
+        yield f"It takes {duration(after.seconds)}, not {duration(before.seconds)}."
     if after.refused_calls:
-        effects.append(f"{count(after.refused_calls, 'call')} must be tried again.")
+        yield f"{count(after.refused_calls, 'call')} must be tried again."
+
+
+def _risks(before: Trial, after: Trial) -> Iterator[str]:
     if after.throttled > before.throttled:
-        effects.append(f"Okta may throttle it: {count(after.throttled, 'execution')} ran slowed.")
+        yield "Okta may throttle it: some executions ran slowed."
     if after.resent:
-        effects.append(
-            f"Okta sends {count(after.resent, 'delivery', 'deliveries')} again, so any Action that "
-            "you add would run twice. A Close card at the start prevents that."
+        yield (
+            "Okta sends some deliveries again, so any Action that you add would run twice. A Close "
+            "card at the start prevents that."
         )
     if after.bad:
-        effects.append(f"No design saves the {count(after.bad, 'item')} that the app rejects.")
-    steps = [step for _, step in edited.steps.values()]
-    return Fix(steps, edited.scenario, effects, after.fates, after.headline, after.seconds)
+        yield f"No design saves the {count(after.bad, 'item')} that the app rejects."

@@ -79,7 +79,7 @@ class Review:
         return as_html(self)
 
 
-def _alike(findings: Iterable[Finding]) -> list[list[Finding]]:
+def read_alike(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings, in groups that read alike."""
     groups: dict[tuple[str, ...], list[Finding]] = {}
     for each in findings:
@@ -89,7 +89,7 @@ def _alike(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 def said_once(review: Review) -> tuple[Review, list[list[Finding]]]:
     """The review without the notes that read alike at several places; and those, in groups."""
-    notes = _alike(each for each in review.findings if each.severity == "note")
+    notes = read_alike(each for each in review.findings if each.severity == "note")
     common = [group for group in notes if len({each.flow for each in group}) > 1]
     folded = {each for group in common for each in group}
     return review.with_findings(f for f in review.findings if f not in folded), common
@@ -110,7 +110,7 @@ def _sections(review: Review) -> Iterator[tuple[str | None, str, list[list[Findi
     rest, common = said_once(review)
     noted = {each.flow for group in common for each in group}
     for flow in _worth_showing(rest):
-        yield flow.name, _heading(flow, flow.name in noted), _alike(flow.findings)
+        yield flow.name, _heading(flow, flow.name in noted), read_alike(flow.findings)
     if common:
         yield None, "In several flows:", common
 

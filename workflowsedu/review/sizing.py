@@ -10,7 +10,7 @@ from workflowsedu.model.flow import run_once
 from workflowsedu.model.lengths import user_lists
 from workflowsedu.model.positions import Address, at, put
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.traffic import Calls, NewItems, Source
+from workflowsedu.model.traffic import Calls, InlineHook, NewItems, Source
 from workflowsedu.model.triggers import Delegated, Helper, Scheduled
 from workflowsedu.words import count
 
@@ -23,14 +23,14 @@ class Sizing:
 
     scenario: Scenario
     noun: str
-    """What the size counts: "event", "call", "item", "start", "record" or "round"."""
+    """What the size counts: "event", "call", "item", "start", "user", "record" or "round"."""
     places: Mapping[Address, int]
     """Where the size stands, with how many lists that are made there add up to it."""
 
     @property
     def is_job(self) -> bool:
         """Whether the load is a list of records, and not a burst."""
-        return self.noun in ("record", "round")
+        return self.noun in ("user", "record", "round")
 
     @property
     def size(self) -> int:
@@ -51,7 +51,8 @@ class Sizing:
 
     def counted(self, n: int) -> str:
         """Such as "50 events at once" or "200 records"."""
-        return count(n, self.noun) + ("" if self.is_job or n == 1 else " at once")
+        when = " within a minute" if "spread" in self.scenario.unknowns else " at once"
+        return count(n, self.noun) + ("" if self.is_job or n == 1 else when)
 
 
 def sizing_of(scenario: Scenario) -> Sizing | None:
@@ -59,16 +60,18 @@ def sizing_of(scenario: Scenario) -> Sizing | None:
     sources = [(n, each) for n, each in enumerate(scenario.traffic) if isinstance(each, Source)]
     for index, source in sources:
         trigger = scenario.flows_by_name[source.flow].trigger
-        if isinstance(trigger, Delegated) and len(source.arrivals) > 1:
+        is_one_of_many = len(source.arrivals) > 1 or "spread" in scenario.unknowns
+        if isinstance(trigger, Delegated) and is_one_of_many:
             return Sizing(scenario, "start", {("traffic", index, "arrivals"): 1})
         if not isinstance(trigger, _RUN_BY_HAND_OR_CLOCK):
-            noun = {Calls: "call", NewItems: "item"}.get(type(source), "event")
-            return Sizing(scenario, noun, {("traffic", index, "arrivals"): 1})
+            noun = {Calls: "call", InlineHook: "call", NewItems: "item"}.get(type(source), "event")
+            together = [n for n, _ in sources] if scenario.unknowns else [index]
+            return Sizing(scenario, noun, {("traffic", n, "arrivals"): 1 for n in together})
     jobs = [source.flow for _, source in sources]
     jobs += [f.name for f in scenario.flows if isinstance(f.trigger, Scheduled) and f.trigger.every]
     if users := user_lists(scenario.flows, jobs[0]) if jobs and scenario.guesses else {}:
         places = {(*edits.card_address(scenario, *card), "records"): users[card] for card in users}
-        return Sizing(scenario, "record", dict(sorted(places.items(), key=lambda each: each[1])))
+        return Sizing(scenario, "user", dict(sorted(places.items(), key=lambda each: each[1])))
     once = run_once(scenario.flows, jobs)
     lists = {
         (*edits.card_address(scenario, flow.name, visit.position), "records"): query.matches

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from workflowsedu.model.checks import check
+from workflowsedu.model.flow import helpers_of
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Mode
 from workflowsedu.model.traffic import EventHook
+from workflowsedu.problems.account import headline
 from workflowsedu.problems.diagnosis import lost, made_to_fail
 from workflowsedu.problems.problem import Problem
+from workflowsedu.results.history import Failure, History
+from workflowsedu.results.people import fates_of
 from workflowsedu.runs.run import simulate
 from workflowsedu.runs.sweep import OptionalExecutor
-
-SEEDS = (0, 1, 2)
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -36,6 +37,8 @@ class Trial(NamedTuple):
     throttled: int
     resent: int
     """How many deliveries of an event hook Okta sent again."""
+    demand: dict[str, int]
+    """The most calls in a minute to each service that has no limit."""
 
     @property
     def lost(self) -> int:
@@ -58,7 +61,10 @@ class TooLarge(ScenarioError):
 
 
 def trial(scenario: Scenario, seed: int = 0, most_executions: float = np.inf) -> Trial:
-    """Run the scenario with no delivery repeated by chance, as that can happen to any design."""
+    """Run the scenario with no delivery repeated by chance, as that can happen to any design.
+
+    An export's first flow is the one on trial. Of the others, only their refused calls count.
+    """
 
     def watch(executions: int) -> None:
         if executions > most_executions:
@@ -67,18 +73,41 @@ def trial(scenario: Scenario, seed: int = 0, most_executions: float = np.inf) ->
     if scenario.platform.duplicate_chance:
         scenario = scenario.but(platform=scenario.platform.but(duplicate_chance=0))
     run = simulate(scenario, seed, progress=watch)
-    history = run.history
+    history, problems, items = run.history, run.problems, run.history.items
+    if scenario.unknowns and len(scenario.traffic) > 1:
+        own = helpers_of(scenario.flows, [scenario.flows[0].name])
+        called = {place.card.uses_service for place in history.places if place.flow in own}
+        problems = [
+            each for each in problems if each.flow in own or _refuser(each) in called - {None}
+        ]
+        items = items.where(kind=lambda kind: kind.flow in own)
     return Trial(
-        run.problems,
-        run.headline(),
-        run.fates(),
+        problems,
+        headline(history, problems),
+        {fate.value: n for fate, n in fates_of(items).items()},
         run.fates_by_kind(),
         history.own_duration,
         len(history.executions),
         len(history.calls.where(limited=True)),
         len(history.own_executions.where(mode=Mode.THROTTLED)),
         len(history.requests_from(EventHook).without(attempt=1)),
+        _demand(history),
     )
+
+
+def _refuser(problem: Problem) -> str | None:
+    error = problem.error
+    return error.place.card.uses_service if error and error.failure is Failure.REFUSED else None
+
+
+def _demand(history: History) -> dict[str, int]:
+    found = {}
+    for service, calls in history.calls.where(service=lambda each: not each.limits).by("service"):
+        times = np.sort(calls["time"])
+        found[service.name] = int(
+            (np.searchsorted(times, times + 60) - np.arange(len(times))).max()
+        )
+    return found
 
 
 def each_of(
@@ -86,13 +115,6 @@ def each_of(
 ) -> Iterator[_R]:
     """The results in order. With no executor, each is worked out only when it is asked for."""
     return executor.map(work, jobs) if executor else map(work, jobs)
-
-
-def on_seeds(
-    scenario: Scenario, seeds: Iterable[int], executor: Executor | None
-) -> Iterator[Trial]:
-    """A trial on each of the seeds."""
-    return each_of(partial(trial, scenario), seeds, executor)
 
 
 def check_arguments(caller: str, scenario: Scenario, executor: Executor | None) -> None:

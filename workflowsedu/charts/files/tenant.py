@@ -1,7 +1,9 @@
 """One report on all of a tenant's flows, as a page or as Markdown. Neither needs another file."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
 from html import escape
 from string import Template
 from typing import NamedTuple
@@ -15,15 +17,23 @@ from workflowsedu.model.flow import outline
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.problems.finding import Finding
 from workflowsedu.progress import progress_bar
+from workflowsedu.review import wording
 from workflowsedu.review.checking import Checked, UnreadableFile
-from workflowsedu.review.report import lesson_of, places, title_of
-from workflowsedu.review.tenant import RankedFlow, ranked, shared_limits, totals
-from workflowsedu.words import listing
+from workflowsedu.review.loads import StatedLoad
+from workflowsedu.review.report import lesson_of, places, read_alike, title_of
+from workflowsedu.review.tenant import RankedFlow, files_read, ranked, shared_limits, totals
+from workflowsedu.words import capital, count, few, listing, quoted
 
 SUFFIXES = (".html", ".md")
 
 _TITLE, _WIDTH = "Okta Workflows under load", 900
-_CAVEAT = f"{DISCLAIMER} Each flow ran alone, so flows that share a limit can break sooner."
+_METHOD = (
+    "An export does not say how events are spread, how long cards take, which branch runs or "
+    "whether a connector retries. So each flow was run in several cases. It loses work if it does "
+    "so in all of them, and holds if it does so in none."
+)
+_TOLD_IN_FULL = ("breaking-point", "unknown-limit")
+"""The rules whose findings a flow's own paragraphs replace."""
 
 
 class _Format(NamedTuple):
@@ -37,75 +47,133 @@ class _Format(NamedTuple):
     drawing: Callable[[Scenario, Sequence[Finding]], str]
 
 
-def report(results: Sequence[Checked], suffix: str) -> bytes:
+def report(results: Sequence[Checked], load: StatedLoad, suffix: str) -> bytes:
     """The content of the report."""
     if suffix == ".md":
-        return ("\n\n".join(_blocks(results, _MARKDOWN)) + "\n").encode()
-    page = Template(asset("report.html"))
-    return page.substitute(title=_TITLE, body="\n".join(_blocks(results, _HTML))).encode()
+        return ("\n\n".join(_blocks(results, load, _MARKDOWN)) + "\n").encode()
+    page, body = Template(asset("report.html")), "\n".join(_blocks(results, load, _HTML))
+    return page.substitute(title=_TITLE, body=body).encode()
 
 
-def _blocks(results: Sequence[Checked], write: _Format) -> Iterator[str]:
-    flows = ranked(results)
+def _blocks(results: Sequence[Checked], load: StatedLoad, write: _Format) -> Iterator[str]:
+    flows, today = ranked(results), date.today()
     yield write.heading(1, _TITLE)
-    yield write.paragraph(totals(results), _CAVEAT)
-    for file in results:
-        if isinstance(file, UnreadableFile):
-            yield write.paragraph("Not read:", file.error)
-    yield write.heading(2, "Flows by risk")
-    yield write.table(
-        ["No.", "Flow", "Under load", "Tested fix"],
-        ([str(n), f.name, f.verdict, _fix_in_brief(f)] for n, f in enumerate(flows, 1)),
+    yield write.paragraph(totals(results), _METHOD)
+    yield write.paragraph("Date:", f"{today.day} {today:%B %Y}")
+    yield write.paragraph("Files:", few((f.export.name for f in files_read(results)), most=8))
+    yield write.paragraph("Load:", _load_in_words(load))
+    sections = {
+        "Fix first": (("No.", "Flow", "Verdict", "Fix"), _to_fix(flows)),
+        "Look up": (("Question", "Where to look", "Flows"), _to_look_up(flows)),
+        "No loss found": (("No.", "Flow", "Verdict"), _without_loss(flows)),
+        "Not tested": (("What", "Why"), _not_tested(results, flows)),
+        "Accepted": (("Flow", "Finding", "Reason"), _accepted(results)),
+        "Limits that flows share": (("Service", "Limits", "Flows that call it"), _shared(flows)),
+    }
+    for title, (heading, rows) in sections.items():
+        if listed := [*rows]:
+            yield from (write.heading(2, title), write.table(heading, listed))
+    notes = (
+        f for file in files_read(results) for f in file.review.findings if f.severity == "note"
     )
-    if shared := shared_limits(flows):
-        yield write.heading(2, "Limits that flows share")
-        yield write.table(
-            ["Service", "Limits", "Flows that call it"],
-            (
-                [s.name, "; ".join(map(str, s.limits)), listing(names)]
-                for s, names in shared.items()
-            ),
-        )
-    told: dict[tuple[str, str], int] = {}
+    groups = read_alike(note for note in notes if note.rule not in _TOLD_IN_FULL)
+    common = [group for group in groups if len({note.flow for note in group}) > 1]
+    said_once = {note for group in common for note in group}
     with progress_bar("flows", len(flows)) as show:
         for number, flow in enumerate(flows, 1):
             yield write.heading(2, f"No. {number}: {flow.name}")
-            yield write.paragraph("File:", flow.file)
+            yield write.paragraph("File:", flow.file.export.name)
             yield from _under_load(flow, write)
-            for each in (each for each in flow.findings if each.rule != "breaking-point"):
-                first = told.setdefault((each.consequence, each.fix), number)
-                text = f"{each.consequence} Fix: {each.fix} See {lesson_of(each)}."
-                if each.lost:
-                    text = f"That is the loss above. See {lesson_of(each)}."
-                is_repeat = each.severity == "note" and first != number
-                lead = f"{title_of(each)}, at {places([each])}."
-                yield write.paragraph(lead, f"As for flow {first}." if is_repeat else text)
+            for each in flow.review.findings:
+                if not (each in said_once or each.lost or each.rule in _TOLD_IN_FULL):
+                    yield _finding([each], write)
             show(number)
+    if common:
+        yield write.heading(2, "Notes on several flows")
+        yield from (_finding(group, write) for group in common)
 
 
-def _fix_in_brief(flow: RankedFlow) -> str:
-    if not (flow.test and flow.test.result.lost):
-        return ""
-    n = len(flow.test.fixes[0].steps) if flow.test.fixes else 0
-    return {0: "none found", 1: "1 step"}.get(n, f"{n} steps")
+def _load_in_words(load: StatedLoad) -> str:
+    burst, users, own = load.settings.burst, load.settings.users, load.settings.flows
+    parts = [
+        f"the bursts in a System Log of {count(len(load.log), 'event')}" if load.log else "",
+        f"{count(burst, 'event')} within a minute" if burst else "",
+        f"{count(users, 'user')} for a job" if users else "",
+        f"what is stated for {few(map(quoted, own))}" if own else "",
+    ]
+    return f"{capital(listing(filter(None, parts)) or 'none was stated, so each is our guess')}."
+
+
+def _to_fix(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
+    for number, (_, name, test) in enumerate(flows, 1):
+        if test and test.evidence.losing:
+            fix = count(len(test.fixes[0].steps), "step") if test.fixes else "none found"
+            yield [str(number), name, capital(wording.in_brief(test)), fix]
+
+
+def _without_loss(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
+    for number, (_, name, test) in enumerate(flows, 1):
+        if test and not test.evidence.losing:
+            yield [str(number), name, capital(wording.in_brief(test))]
+
+
+def _to_look_up(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
+    numbers = defaultdict(list)
+    for number, flow in enumerate(flows, 1):
+        for question in flow.test.questions if flow.test else ():
+            numbers[question].append(str(number))
+    return ([capital(text), where, ", ".join(ns)] for (text, where), ns in numbers.items())
+
+
+def _not_tested(results: Sequence[Checked], flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
+    yield from ([each.file, each.error] for each in results if isinstance(each, UnreadableFile))
+    for flow in flows:
+        for each in flow.review.findings:
+            if each.rule in ("not-run", "not-in-log", "users-not-applied"):
+                yield [flow.name, each.consequence]
+    if unreached := [quoted(name) for f in files_read(results) for name in f.export.unreached]:
+        yield [
+            few(unreached, most=8),
+            "No flow with a trigger in their file leads to these helpers.",
+        ]
+    yield ["Every flow", f"{wording.NOT_LOOKED_AT} {DISCLAIMER}"]
+
+
+def _accepted(results: Sequence[Checked]) -> Iterator[list[str]]:
+    for file in files_read(results):
+        for each, reason in file.accepted.items():
+            yield [each.flow, f"{title_of(each)}, at {each.place}", reason]
+
+
+def _shared(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
+    for service, names in shared_limits(flows).items():
+        yield [service.name, "; ".join(map(str, service.limits)), few(names, most=12)]
+
+
+def _finding(group: list[Finding], write: _Format) -> str:
+    first = group[0]
+    text = f"{first.consequence} Fix: {first.fix} See {lesson_of(first)}."
+    return write.paragraph(f"{title_of(first)}, at {places(group)}.", text)
 
 
 def _under_load(flow: RankedFlow, write: _Format) -> Iterator[str]:
     if not (test := flow.test):
         return
-    yield write.drawing(test.scenario, flow.findings)
-    yield write.paragraph(f"With {test.load}:", test.result.headline)
-    yield write.paragraph("Breaking point:", test.breaking_point.summary)
-    if test.bursts:
-        yield write.paragraph("Your log, in UTC:", test.bursts)
+    yield write.drawing(test.scenario, flow.review.findings)
+    told = [wording.summary(test), wording.capacity(test), wording.demand(test)]
+    yield write.paragraph(f"{capital(test.verdict)}.", " ".join(filter(None, told)))
+    if test.replay:
+        lead, *at_risk = wording.bursts(test)
+        yield from (write.paragraph("Your log:", lead), write.steps(at_risk))
+    if test.evidence.losing:
+        yield write.paragraph("Why:", wording.cause(test))
     for fix in test.fixes:
-        yield write.paragraph("The fix:", "")
+        yield write.paragraph("The fix,", "which held in every case:")
         yield write.steps(fix.steps)
         yield write.drawing(fix.scenario, [])
-        yield write.paragraph("After the fix:", " ".join([fix.headline, *fix.side_effects]))
-    if test.result.lost and not test.fixes:
+        yield write.paragraph("What it costs:", " ".join(fix.side_effects))
+    if test.fixes.obstacle:
         yield write.paragraph("No fix:", test.fixes.obstacle)
-    yield write.paragraph("", test.guessed)
 
 
 def _image(scenario: Scenario, findings: Sequence[Finding]) -> str:

@@ -17,7 +17,7 @@ def _loses_nothing(run: wf.Run) -> bool:
 
 
 @dataclass(frozen=True)
-class Case:
+class Incident:
     """Nothing here says which cause or change is right: the runs decide that."""
 
     topic: str

@@ -7,7 +7,7 @@ from random import Random
 import workflowsedu as wf
 from workflowsedu.labs import causes
 from workflowsedu.labs.figures import is_all_done, seconds_in_line
-from workflowsedu.labs.incidents.case import Case
+from workflowsedu.labs.incidents.case import Incident
 from workflowsedu.model.cards import Card
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Trigger
@@ -35,7 +35,7 @@ def _design(
     )
 
 
-def slow_reset(chance: Random) -> Case:
+def slow_reset(chance: Random) -> Incident:
     """A short wait costs a flow its place in the fast queue."""
     seconds, send = chance.randrange(40, 100, 10), wf.Action("Send code", "App", seconds=0.5)
     crowd = wf.OtherTenants(wf.Burst(20), seconds=seconds)
@@ -44,7 +44,7 @@ def slow_reset(chance: Random) -> Case:
     def design(*cards: Card) -> wf.Scenario:
         return _design("Reset", wf.OktaEvent(name="Password Reset"), cards, [hook, crowd])
 
-    return Case(
+    return Incident(
         "Queues and low latency",
         ("01-queues", "02-low-latency"),
         "Reset codes take minutes on busy mornings, though the flow needs under two seconds.",
@@ -61,7 +61,7 @@ def slow_reset(chance: Random) -> Case:
     )
 
 
-def two_mails(chance: Random) -> Case:
+def two_mails(chance: Random) -> Incident:
     """An endpoint answers too late, and gets its batch again."""
     n, send = chance.randint(5, 9), wf.Action("Send welcome", "App", seconds=0.8)
 
@@ -70,7 +70,7 @@ def two_mails(chance: Random) -> Case:
         return _design("Welcome", wf.ApiEndpoint(), cards, [hook], [work])
 
     loop = wf.ForEach("One user")
-    return Case(
+    return Incident(
         "Timeouts",
         ("03-timeouts",),
         f"{n} people joined, and each got two welcome mails.",
@@ -86,7 +86,7 @@ def two_mails(chance: Random) -> Case:
     )
 
 
-def still_active(chance: Random) -> Case:
+def still_active(chance: Random) -> Incident:
     """One error ends a batch."""
     n, bad = chance.randint(12, 20), chance.randint(2, 5)
     suspend, hook = (
@@ -104,7 +104,7 @@ def still_active(chance: Random) -> Case:
         )
         return _design("Offboard", trigger, [loop], [hook], [suspend])
 
-    return Case(
+    return Incident(
         "Batches",
         ("04-batches",),
         f"{n} people left, and {n - bad + 1} still have access. Only one row is red.",
@@ -120,7 +120,7 @@ def still_active(chance: Random) -> Case:
     )
 
 
-def quiet_morning(chance: Random) -> Case:
+def quiet_morning(chance: Random) -> Incident:
     """A flow was off for a while, and nothing is replayed."""
     n, off = chance.randint(10, 16), chance.randint(3, 6)
     remove = wf.Action("Remove licence", "App", seconds=0.5)
@@ -141,7 +141,7 @@ def quiet_morning(chance: Random) -> Case:
         flows = [*scenario.flows, job, wf.Flow("One user", wf.Helper(), [*checks, remove])]
         return scenario.but(flows=flows, traffic=[*traffic, wf.Calls("Catch up", wf.At(60 * n))])
 
-    return Case(
+    return Incident(
         "Delivery",
         ("05-delivery",),
         f"{off} of this morning's leavers still have a licence. No execution failed.",
@@ -157,7 +157,7 @@ def quiet_morning(chance: Random) -> Case:
     )
 
 
-def half_synced(chance: Random) -> Case:
+def half_synced(chance: Random) -> Incident:
     """A loop runs more calls at once than an app takes."""
     n, allowed = chance.randrange(40, 90, 10), chance.randint(3, 6)
     update, app = wf.Action("Update", "App", seconds=1), wf.Service("App", wf.InFlight(allowed))
@@ -169,7 +169,7 @@ def half_synced(chance: Random) -> Case:
         cards = [wf.Search(records=n), wf.ForEach("One user", concurrency, ignore_errors=True)]
         return _design("Sync", wf.Scheduled(), cards, helper=[update], service=app)
 
-    return Case(
+    return Incident(
         "Rate limits",
         ("06-rate-limits",),
         f"The nightly sync succeeds, yet many of our {n} users are out of date. It may take "
@@ -184,7 +184,7 @@ def half_synced(chance: Random) -> Case:
     )
 
 
-def short_report(chance: Random) -> Case:
+def short_report(chance: Random) -> Incident:
     """A search returns only its first matches."""
     n, notify = chance.randrange(260, 600, 20), wf.Action("Notify", "App", seconds=0.1)
 
@@ -192,7 +192,7 @@ def short_report(chance: Random) -> Case:
         return _design("Policy notice", wf.Scheduled(), cards, helper=[notify])
 
     search = wf.Search("App", records=n, first=200)
-    return Case(
+    return Incident(
         "Streaming",
         ("07-streaming",),
         f"We sent the notice to all {n} staff, and many say that they never got it.",
@@ -208,7 +208,7 @@ def short_report(chance: Random) -> Case:
     )
 
 
-def low_count(chance: Random) -> Case:
+def low_count(chance: Random) -> Incident:
     """Helpers that run side by side write over each other."""
     n, at_once = chance.randrange(30, 70, 10), chance.choice((5, 10))
     add = [
@@ -222,7 +222,7 @@ def low_count(chance: Random) -> Case:
 
     loop = wf.ForEach("One user", at_once)
     in_state = wf.Stream(None, "One user", records=n, state={"seats": 0})
-    return Case(
+    return Incident(
         "Totals and helpers",
         ("08-pagination", "09-helpers"),
         f"We pay for {n} seats, and the report counts {n // at_once}.",
@@ -242,7 +242,7 @@ def low_count(chance: Random) -> Case:
     )
 
 
-def not_found(chance: Random) -> Case:
+def not_found(chance: Random) -> Incident:
     """A flow reads an account that an app does not show yet."""
     n, app = chance.randint(4, 8), wf.Service("App", write_lag=chance.choice((1, 1.5, 2)))
     create, read = (
@@ -255,7 +255,7 @@ def not_found(chance: Random) -> Case:
         hook = wf.EventHook("Provision", wf.Steady(n, every=20))
         return _design("Provision", wf.OktaEvent(name="User Created"), cards, [hook], service=app)
 
-    return Case(
+    return Incident(
         "Races",
         ("12-races",),
         f"{n} new accounts exist, but are in no group. Each card works when I test it.",
@@ -283,7 +283,7 @@ MAKERS = (
 )
 
 
-def sitting(seed: int) -> list[tuple[Case, wf.Lab]]:
+def sitting(seed: int) -> list[tuple[Incident, wf.Lab]]:
     """Every incident with its lab, in a mixed order."""
     chance = Random(seed)
     cases = [make(chance) for make in chance.sample(MAKERS, len(MAKERS))]

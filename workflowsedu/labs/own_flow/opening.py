@@ -67,6 +67,8 @@ class Opening:
         if name != self.sample.value:
             self.sample.value = ""
         self._take(name, exports)
+        if self.traffic.value == _MADE_UP:
+            self.traffic.value = _SLIDER
 
     def load_log(self, name: str, content: bytes) -> None:
         """Take up a System Log. If it cannot be read, say why and keep the last."""

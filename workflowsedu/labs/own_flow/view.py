@@ -1,39 +1,43 @@
 """A file's flows by risk, and one of them under load, before and after its fix."""
 
+from collections.abc import Iterator
 from html import escape
+from typing import Any
 
 import ipywidgets as widgets
 
 import workflowsedu as wf
 from workflowsedu.charts.files import images, tenant
+from workflowsedu.charts.log import log_chart
 from workflowsedu.charts.widget import Still
-from workflowsedu.labs.controls import Slider
-from workflowsedu.labs.own_flow.guesses import Guesses
+from workflowsedu.labs.own_flow.knowing import Knowing
 from workflowsedu.labs.own_flow.opening import Opening
 from workflowsedu.labs.playground import Playground
 from workflowsedu.labs.playground.advice import fix_html
-from workflowsedu.labs.widgets.controls import ControlPanel
-from workflowsedu.labs.widgets.frame import Frame, button, panel, row, set_class
+from workflowsedu.labs.widgets.frame import Frame, button, grid, panel, row, set_class
 from workflowsedu.labs.widgets.screen import Drawer, Progress, Screen
 from workflowsedu.labs.widgets.transfer import Download
-from workflowsedu.model.flow import helpers_of
-from workflowsedu.review.checking import CheckedFile, StatedLoad, check_export
-from workflowsedu.review.load_test import LoadTest, load_test
+from workflowsedu.review import wording
+from workflowsedu.review.checking import CheckedFile, check_export
+from workflowsedu.review.load_test import LoadTest
+from workflowsedu.review.loads import StatedLoad
 from workflowsedu.review.report import as_html
+from workflowsedu.review.settings import Settings
 from workflowsedu.review.tenant import RankedFlow, ranked, totals
-from workflowsedu.words import count
+from workflowsedu.words import capital
 
 FIRST_SAMPLE = "it-team.folder"
 
-_LOAD = (
-    Slider("burst", "Events at once", (1, 10, 20, 50, 100, 250, 800, 2000), 100),
-    Slider("users", "Records for a scheduled job", (10, 100, 250, 1000, 5000, 20_000), 250),
-)
-_VIEWS = ("flow", "history", "fates")
+_SLIDERS = {
+    "burst": ("Events in a burst", (1, 10, 20, 50, 100, 250, 800, 2000), 100),
+    "users": ("Users for a scheduled job", (10, 100, 250, 1000, 5000, 20_000), 250),
+}
+_VIEWS, _CHART_WIDTH = ("flow", "history", "fates"), 800
 _ONLY_HELPERS = (
     "No flow in this file has a trigger: each is a helper. Export the flow that calls them as "
     "well, by exporting a folder that holds both."
 )
+_NOT_RUN = "This flow could not be run under this load. Its findings say why."
 _APPLY, _TAKE_BACK = "Apply the fix", "Take the fix back"
 
 
@@ -41,119 +45,131 @@ class OwnFlow(Frame):
     """Shows the flows of a sample or an upload, and hands one to `playground` on request."""
 
     def __init__(self, playground: Playground) -> None:
-        self.playground, self._name = playground, ""
-        self._files: dict[str, CheckedFile] = {}
+        self.playground, self._name, self._is_fixed, self._is_updating = (
+            playground,
+            "",
+            False,
+            False,
+        )
+        self._files: list[CheckedFile] = []
         self._flows: list[RankedFlow] = []
-        self.test: LoadTest | None = None
-        self.opening, self.guesses = Opening(self._open, self._take_log), Guesses(self._test)
+        self.opening, self.knowing = Opening(self._open, self._rank), Knowing(self._rank)
         self.log_chart = Still()
         self._log_box = widgets.VBox([self.log_chart]).add_class("wfe-hidden")
-        self.load = ControlPanel(_LOAD, self._rank)
-        for slider in self.load.inputs.values():
-            slider.continuous_update = False
+        self.load = {name: self._slider(name) for name in _SLIDERS}
         self.summary, self.verdict, self.findings, self.sent = (widgets.HTML() for _ in range(4))
         self.flow = widgets.Select(description="Flows, the riskiest first", rows=4)
         self.flow.add_class("wfe-field").observe(lambda _: self._choose(), "index")
         self.apply = button(_APPLY, self._toggle_fix, button_style="primary")
         self.send = button("Open in the playground", self._send)
-        self.screen = Screen(
-            [
-                Drawer("Findings", self.findings),
-                Drawer("What the file does not say", self.guesses.box),
-            ]
-        )
-        *picture, drawers = self.screen.children
+        drawers = [Drawer("Findings", self.findings), Drawer("What you know", self.knowing)]
+        self.screen = Screen(drawers)
+        *picture, accordion = self.screen.children
         columns = [
-            widgets.VBox([*self.load.children, self.flow]),
+            widgets.VBox([grid(*self.load.values()), self.flow]),
             widgets.VBox([self.verdict, row(self.apply, self.send), self.sent]),
         ]
         self.opening.sample.value = FIRST_SAMPLE
         top = panel(self.opening.box, self.summary, widgets.HBox(columns).add_class("wfe-ranked"))
         self.report = Download("Download a report on every flow", self._report)
-        footer = row(drawers, self.report).add_class("wfe-footer")
+        footer = row(accordion, self.report).add_class("wfe-footer")
         super().__init__([top, *picture, footer, self._log_box])
+
+    def _slider(self, name: str) -> Any:
+        def moved(change: Any) -> None:
+            if not self._is_updating:
+                self.knowing.state((name,), change.new)
+
+        slider = widgets.SelectionSlider(
+            options=[0], description=_SLIDERS[name][0], continuous_update=False
+        )
+        slider.add_class("wfe-field").observe(moved, "value")
+        return slider
 
     def _open(self, name: str, exports: list[wf.Export]) -> None:
         self._name, self._exports, self._flows = name, exports, []
-        self.load.set({control.name: control.default for control in _LOAD})
-
-    def _take_log(self) -> None:
-        if log := self.opening.log:
-            self.log_chart.show(log.chart())
-        set_class(self._log_box, "wfe-hidden", not log)
+        self.knowing.forget()
         self._rank()
 
-    def _stated(self) -> StatedLoad:
-        return StatedLoad(**self.load.settings, log=self.opening.log)
-
     def _rank(self) -> None:
-        """Test every flow under the load on screen, and stay on the chosen one."""
-        chosen = self._chosen()
+        """Judge every flow under what is stated, and stay on the chosen one."""
+        chosen = self.chosen and (self.chosen.file.export.name, self.chosen.name)
         self.screen.say("Running each flow under this load.")
-        files = [check_export(export, self._stated()) for export in self._exports]
-        self._files, flows = {file.export.name: file for file in files}, ranked(files)
-        self.summary.value = f"<p><b>{escape(self._name)}:</b> {escape(totals(files))}</p>"
-        self._flows = []  # While the list changes, nothing is chosen.
-        self.flow.options = [(f"{flow.name}: {flow.verdict}", n) for n, flow in enumerate(flows)]
-        same = (n for n, flow in enumerate(flows) if chosen and flow[:2] == chosen[:2])
-        self.flow.index = next(same, 0 if flows else None)
-        self._flows = flows
-        if chosen:
-            self._test()
-        else:
-            self._choose()
+        usual = {name: default for name, (_, _, default) in _SLIDERS.items()}
+        self.knowing.settings = settings = Settings.of(usual | self.knowing.settings.as_data())
+        self._stated = StatedLoad(settings, self.opening.log)
+        self._files = [check_export(export, self._stated) for export in self._exports]
+        self.summary.value = f"<p><b>{escape(self._name)}:</b> {escape(totals(self._files))}</p>"
+        self._flows, self._is_updating = ranked(self._files), True
+        for name, slider in self.load.items():
+            size = getattr(settings, name)
+            slider.options = [(f"{n:,}", n) for n in sorted({size, *_SLIDERS[name][1]})]
+            slider.value = size
+        self.flow.options = [
+            (f"{name}: {test.verdict if test else 'not run'}", n)
+            for n, (_, name, test) in enumerate(self._flows)
+        ]
+        keys = [(flow.file.export.name, flow.name) for flow in self._flows]
+        self.flow.index = keys.index(chosen) if chosen in keys else 0 if keys else None
+        self._is_updating = False
+        self._choose()
 
-    def _chosen(self) -> RankedFlow | None:
+    @property
+    def chosen(self) -> RankedFlow | None:
+        """The flow on screen."""
         return self._flows[self.flow.index] if self._flows and self.flow.index is not None else None
 
-    def _choose(self) -> None:
-        if flow := self._chosen():
-            self.guesses.start_afresh(self._files[flow.file].export, flow.name)
-        elif not self.flow.options:
-            self._test()
+    @property
+    def test(self) -> LoadTest | None:
+        """Its test, if it could be run."""
+        return self.chosen.test if self.chosen else None
 
-    def _test(self) -> None:
-        """Test the chosen flow, with the guesses on screen."""
-        self.test, problem = None, _ONLY_HELPERS
-        self.findings.value = "".join(as_html(f.review) for f in self._files.values())
-        if flow := self._chosen():
-            export, review = self._files[flow.file].export, self._files[flow.file].review
-            load = self._stated().applies_to(export, export.entry(flow.name))
-            self.findings.value = as_html(review.of(helpers_of(export.flows, [flow.name])))
-            try:
-                test = load_test(self.guesses.scenario(export, flow.name, **load), bool(load))
-                self.test = self._stated().with_bursts(export.entry(flow.name), test)
-            except wf.ScenarioError as error:
-                problem = str(error)
-        self._problem, self.apply.description = problem, _APPLY
+    def _choose(self) -> None:
+        """Show the verdict and the picture at once, and what the searches find after that."""
+        if self._is_updating:
+            return
+        flow, test, log = self.chosen, self.test, self.opening.log
+        self._is_fixed, self.verdict.value = False, _verdict(test) if test else ""
+        set_class(self.apply, "wfe-hidden", True)
         self._show()
+        if test:
+            self.verdict.value += "".join(_after_searching(test))
+            set_class(self.apply, "wfe-hidden", not test.fixes)
+        reviews = [flow.review] if flow else [file.review for file in self._files]
+        self.findings.value = "".join(map(as_html, reviews))
+        set_class(self.knowing, "wfe-gone", not flow)
+        if flow:
+            self.knowing.show(flow.file.export, flow.name, flow.review.findings)
+        set_class(self._log_box, "wfe-hidden", not log)
+        if log:
+            at_risk = [burst for burst, _ in test.replay.at_risk] if test and test.replay else []
+            self.log_chart.show(log_chart(log, _CHART_WIDTH, at_risk))
 
     def _toggle_fix(self) -> None:
-        self.apply.description = _TAKE_BACK if self.apply.description == _APPLY else _APPLY
+        self._is_fixed = not self._is_fixed
         self._show()
 
     def scenario(self) -> wf.Scenario:
-        """The chosen flow as it is on screen, with or without its fix."""
-        if not self.test:
-            raise wf.ScenarioError(self._problem)
-        is_fixed = self.apply.description == _TAKE_BACK
-        return self.test.fixes[0].scenario if is_fixed else self.test.scenario
+        """The chosen flow in the case that is on screen, with or without its fix."""
+        if not (test := self.test):
+            raise wf.ScenarioError(_NOT_RUN if self.chosen else _ONLY_HELPERS)
+        design = test.fixes[0].scenario if self._is_fixed else test.scenario
+        return test.evidence.shown.applied_to(design)
 
     def _show(self) -> None:
-        test, self.sent.value = self.test, ""
-        self.verdict.value = _verdict(test, self._chosen()) if test else ""
-        self.send.disabled = not test
-        set_class(self.apply, "wfe-hidden", not (test and test.fixes))
+        self.apply.description = _TAKE_BACK if self._is_fixed else _APPLY
+        self.send.disabled, self.sent.value = not self.test, ""
         self.screen.show(self._simulate, _VIEWS, "afresh")
         set_class(self.screen.children[1], "wfe-hidden", not self.screen.runs)
 
     def _simulate(self, progress: Progress) -> dict[str, wf.Run]:
-        return {"": wf.simulate(self.scenario(), progress=progress)}
+        seed = self.test.evidence.shown.seed if self.test else 0
+        return {"": wf.simulate(self.scenario(), seed, progress=progress)}
 
     def _report(self) -> tuple[str, bytes]:
         """The report of `check`, under the load on screen. Where no image can be made, as text."""
         suffix = ".html" if images.can_draw() else ".md"
-        return f"report{suffix}", tenant.report([*self._files.values()], suffix)
+        return f"report{suffix}", tenant.report(self._files, self._stated, suffix)
 
     def _send(self) -> None:
         self.playground.goals = ()
@@ -161,15 +177,15 @@ class OwnFlow(Frame):
         self.sent.value = '<p role="status">It is now in the playground, further down.</p>'
 
 
-def _verdict(test: LoadTest, flow: RankedFlow | None) -> str:
-    point = test.breaking_point
-    if not test.result.lost:
-        # The ranking's doubt holds only while the learner has changed none of our guesses.
-        if flow and flow.doubt and flow.test and flow.test.scenario == test.scenario:
-            return f"<p><b>It {flow.verdict}.</b> {escape(flow.doubt.consequence)}</p>"
-        return f"<p><b>It holds this load.</b> {escape(test.bursts or point.summary)}</p>"
-    breaks = f"It breaks past {count(point.holds, point.unit)}." if point.holds else "It breaks."
-    breaks = escape(test.bursts) or breaks
-    if not test.fixes:
-        return f"<p><b>{breaks}</b> {escape(test.fixes.obstacle)}</p>"
-    return f"<p><b>{breaks}</b> This fix held on three seeds:</p>{fix_html(test.fixes[0])}"
+def _verdict(test: LoadTest) -> str:
+    is_one_of_several = test.verdict == "depends" and test.evidence.losing
+    shown = " The picture shows a case that loses." if is_one_of_several else ""
+    told = " ".join(filter(None, [wording.summary(test), wording.demand(test)]))
+    return f"<p><b>{capital(test.verdict)}.</b> {escape(told)}{shown}</p>"
+
+
+def _after_searching(test: LoadTest) -> Iterator[str]:
+    told = [wording.capacity(test), *wording.bursts(test), test.fixes.obstacle]
+    lead = "This fix held in every case:" if test.fixes else ""
+    yield f"<p>{escape(' '.join(filter(None, [*told, lead])))}</p>"
+    yield from map(fix_html, test.fixes)

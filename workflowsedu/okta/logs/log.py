@@ -27,8 +27,8 @@ class LogBurst(NamedTuple):
 
     @property
     def when(self) -> str:
-        """Such as "on 2 March at 09:00", in UTC."""
-        return f"on {self.start.day} {self.start:%B at %H:%M}"
+        """Such as "on 2 March 2026 at 09:00", in UTC."""
+        return f"on {self.start.day} {self.start:%B %Y at %H:%M}"
 
 
 @with_plain_help
@@ -128,9 +128,29 @@ class Log:
             first = int(np.searchsorted(self.times[rows], largest.start.timestamp() - 1e-3))
             first = min(max(first - max(most - largest.size, 0) // 2, 0), len(rows) - most)
             rows = rows[first : first + max(most, largest.size)]
+        return self._as_traffic(flow.name if isinstance(flow, Flow) else flow, rows)
+
+    def around(self, burst: LogBurst, flow: str) -> EventHook:
+        """A burst as traffic, with the events of the minutes before and after it.
+
+        Args:
+            burst: One of `bursts`.
+            flow: The name of the flow that gets them.
+
+        Example:
+            >>> from workflowsedu.files import DATA
+            >>> log = wf.read_log(DATA / "samples" / "made-up-week.csv")
+            >>> hook = log.around(log.bursts("user.lifecycle.deactivate")[0], "Offboard")
+        """
+        rows = self._rows(burst.event_type)
+        seconds = self.times[rows] - burst.start.timestamp()
+        return self._as_traffic(
+            flow, rows[(seconds > -BURST_SECONDS) & (seconds < 2 * BURST_SECONDS)]
+        )
+
+    def _as_traffic(self, flow: str, rows: NDArray[np.intp]) -> EventHook:
         seconds = (self.times[rows] - self.times[rows[0]]).round(3).tolist()
-        name = flow.name if isinstance(flow, Flow) else flow
-        return EventHook(name, At(times=seconds), subjects=self.users[rows].tolist())
+        return EventHook(flow, At(times=seconds), subjects=self.users[rows].tolist())
 
     def chart(self, *, width: int = 800) -> Any:
         """The events over time by type, with the largest bursts, as an Altair chart.

@@ -54,13 +54,23 @@ class CappedSearch(Problem):
 
     @classmethod
     def _of_short_list(cls, visit: Visit, short: ShortList, whole: Card | None) -> Finding:
-        paging, taker = {"lesson": "08-pagination"}, quoted(short.taker)
+        taker, source = quoted(short.taker), quoted(visit.card.title)
+        more = f"over {short.cap:,} records" if short.cap else "more than one page"
+        asks = {"question": f"whether {source} can match {more}"}
+        paging = asks | {"lesson": "08-pagination"}
         if short.usage == "lost":
             told = (
                 f"We lose track of its list at {taker}, and cannot say that all of it is handled."
             )
             fix = "Export the folder that holds every helper, or follow the list by hand."
-            return cls.finding(visit, "note", told, fix, rule="list-not-followed")
+            return cls.finding(
+                visit,
+                "note",
+                told,
+                fix,
+                rule="list-not-followed",
+                question=f"what {taker} does with the list of {source}",
+            )
         if short.usage == "file":
             told = "It has a Limit. Any further rows are left out of the file, with no error."
             fix = "Set its Limit to 0."
@@ -79,7 +89,7 @@ class CappedSearch(Problem):
         told = f"The flow works on {short.cap:,} matches at most. Any others {_GREEN}"
         if short.usage == "count":
             told = f"The figure that {taker} gets stops at {short.cap:,}, however many match."
-        return cls.finding(visit, severity, told, fix)
+        return cls.finding(visit, severity, told, fix, **asks)
 
     def was_foreseen_by(self, finding: Finding) -> bool:
         is_its_search = finding.rule == self.rule and finding.card == self.search

@@ -36,7 +36,7 @@ class Demoted(Problem):
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
-        possible = design.all_below(_demotes, _calls_fast)
+        possible = design.all_below(lambda v: _demotes(v) and not design.is_pacing(v), _calls_fast)
         certain = design.all_below(
             lambda visit: visit.certain and _demotes(visit),
             lambda visit: visit.always_calls and _calls_fast(visit),

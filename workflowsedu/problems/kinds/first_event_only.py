@@ -37,23 +37,20 @@ class FirstEventOnly(Problem):
                 "delivery, and the flow handles one of them. The rest are skipped, and the "
                 "execution shows green."
             )
+            question = ""
             if flow.name in design.maybe_batched:
-                severity, consequence = (
-                    "warning",
-                    (
-                        "The flow reads the first item of a list, and has no loop. If the sender "
-                        "ever puts several in one call, which the file does not say, the rest "
-                        "are skipped."
-                    ),
+                severity, question = "warning", "whether its sender puts several items in one call"
+                consequence = (
+                    "The flow reads the first item of a list, and has no loop. If the sender ever "
+                    "puts several in one call, which the file does not say, the rest are skipped."
                 )
             visit = effects[flow.name] or next(iter(flow.visits), None)
             if visit and flow.name not in design.takes_one:
                 yield cls.finding(visit, severity, consequence, fix, flow=flow.name)
             else:
                 card = design.takes_one.get(flow.name, flow.trigger.title)
-                yield Finding(
-                    cls.rule, severity, flow.name, card, consequence, fix, lesson=cls.lesson
-                )
+                found = Finding(cls.rule, severity, flow.name, card, consequence, fix)
+                yield replace(found, lesson=cls.lesson, question=question)
 
     def was_foreseen_by(self, finding: Finding) -> bool:
         return finding.rule == self.rule

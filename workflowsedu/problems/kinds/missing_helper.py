@@ -22,4 +22,5 @@ class MissingHelper(Problem):
                     f"We could not look inside the helper {quoted(name)}, as it is not in the "
                     "file. Nothing that we say covers its cards.",
                     "Export the folder that holds both flows.",
+                    question=f"what the helper {quoted(name)} does",
                 )

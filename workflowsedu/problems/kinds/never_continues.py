@@ -7,6 +7,7 @@ from workflowsedu.model.values import Chance
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
+from workflowsedu.words import quoted
 
 
 class NeverContinues(Problem):
@@ -23,4 +24,5 @@ class NeverContinues(Problem):
                     "It compares two typed values, and is never met. The cards after it never run, "
                     "and the execution shows green.",
                     "When you have finished testing, remove the card. Then check the flow again.",
+                    question=f"whether {quoted(card.title)} is meant to stop every execution",
                 )

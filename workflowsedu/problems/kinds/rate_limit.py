@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from workflowsedu.model import cards, edits
 from workflowsedu.model.paths import Visit
-from workflowsedu.model.positions import Place
+from workflowsedu.model.positions import Place, at
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.services import FixedWindow, InFlight, Limit, Service, TokenBucket
-from workflowsedu.problems.design import Design
+from workflowsedu.problems.design import PACES, Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.repair import Edit, Repair, fewer_at_once, named, with_fields
@@ -87,12 +88,25 @@ class Refused(Problem):
         windows = [limit.seconds for limit in service.limits if isinstance(limit, FixedWindow)]
         gaps = sorted({SOONEST_RETRY, min(max([SOONEST_RETRY, *windows]), LATEST_RETRY)})
         for gap, n in product(gaps, RETRIES) if service.refuses_with == 429 else ():
-            if raised := [at for at in refused if at.card.given().get("retries", 0) < n]:
+            if raised := [each for each in refused if each.card.given().get("retries", 0) < n]:
                 yield tuple(SetRetry(place, n, gap) for place in raised)
         is_timed = not all(
             isinstance(each, InFlight) for each in service.limits_on(self.place.card)
         )
         yield from fewer_at_once(self.scenario, self.place.flow, _IF_FASTER if is_timed else "")
+        if service.refuses_with != 429 or self.place.card.given().get("retries"):
+            yield from self._pacings()
+
+    def _pacings(self) -> Iterator[Repair]:
+        """Retries alone can fail, as deliveries that run side by side starve each other."""
+        assert self.place
+        *within, index = self.place.position
+        steps = at(self.scenario.flows_by_name[self.place.flow].cards, tuple(within))
+        waits = [card for card in steps[index + 1 : index + 2] if isinstance(card, cards.WaitFor)]
+        so_far = sum(card.usual_seconds(self.scenario.platform) for card in waits)
+        yield from (
+            (Pace(self.place, seconds, bool(waits)),) for seconds in PACES if seconds > so_far
+        )
 
     @property
     def obstacle(self) -> str:
@@ -128,3 +142,24 @@ class SetRetry(Edit):
     def step(self, scenario: Scenario) -> str:
         retry = f"set Retry to {self.times} times, after {duration(self.seconds)}"
         return f"In the Error Handling of {named(scenario, self.card)}, {retry}."
+
+
+@dataclass(frozen=True)
+class Pace(Edit):
+    card: Place
+    seconds: float
+    has_wait: bool
+    side_effect = "The wait is the point: it spaces the calls out, and ends low-latency mode."
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        *within, index = edits.address_of(scenario, self.card)
+        after = (*within, index + 1)
+        if self.has_wait:
+            return edits.change(scenario, after, seconds=self.seconds)
+        return edits.insert(scenario, after, cards.WaitFor(self.seconds))
+
+    def step(self, scenario: Scenario) -> str:
+        return (
+            f"Right after {named(scenario, self.card)}, have a Wait For of "
+            f"{duration(self.seconds)}."
+        )

@@ -43,7 +43,8 @@ class WaitBlocksBatch(Problem):
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
         waits = design.all_below(
-            lambda v: v.card.demotes is Demotion.WAIT, lambda v: v.waits_for_helper
+            lambda v: v.card.demotes is Demotion.WAIT and not design.is_pacing(v),
+            lambda v: v.waits_for_helper,
         )
         for flow in design.flows:
             in_turn = {
