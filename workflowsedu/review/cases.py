@@ -23,7 +23,7 @@ Lean = Literal["usual", "harsh", "either way", "mild"]
 """Which end of its range each unknown is at. "Either way" is harsh, but every branch is taken."""
 
 _SEEDS = 3
-_STEADY = 0.25
+_STEADY = 0.15
 """How little card times vary in a case that sets them, so that no freak call decides it."""
 _MOST_EXECUTIONS = 15_000
 """A case that comes to more, as long lists within lists do, is run with the usual lengths."""
