@@ -69,6 +69,13 @@ def test_a_lessons_page(visit, lesson_page, scheme):
     assert sorted({*found, *violations(page)}) == []
 
 
+def test_each_mechanism(visit, mechanism_pages, scheme):
+    for path, words in mechanism_pages.items():
+        open_file(visit.page, path, scheme)
+        expect(visit.page.locator(".wfe-chart")).to_contain_text(words)
+        assert violations(visit.page) == []
+
+
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     lessons = tmp_path_factory.mktemp("lessons")
@@ -114,10 +121,12 @@ def test_a_lessons_labs(visit, open_lesson):
 def test_the_lab_for_your_own_flow(visit, open_lesson):
     open_lesson("10-your-own-flow.ipynb")
     found = violations_in_labs(visit)
-    drawer = visit.lab().get_by_role("button", name="Findings")
-    drawer.click()
-    expect(drawer).to_have_attribute("aria-expanded", "true")
-    assert sorted({*found, *violations_in_labs(visit)}) == []
+    for name in ("Findings", "What you know"):
+        drawer = visit.lab().get_by_role("button", name=name)
+        drawer.click()
+        expect(drawer).to_have_attribute("aria-expanded", "true")
+        found += violations_in_labs(visit)
+    assert sorted(set(found)) == []
 
 
 def test_the_playground(visit, open_lesson):

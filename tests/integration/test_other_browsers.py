@@ -79,3 +79,13 @@ def test_a_page_fills_the_screen_and_turns_like_slides(lesson_page, window):
     close.send_keys(Keys.ENTER)  # WebKit's driver aims its clicks wrongly under CSS zoom.
     window.wait_for("document.fullscreenElement === null")
     assert window.evaluate(lab) is None
+
+
+def test_each_mechanism_is_drawn_from_disk_and_moves(mechanism_pages, window):
+    drawing = "document.querySelector('.wfe-chart svg').innerHTML"
+    for page, words in mechanism_pages.items():
+        window.go(page.as_uri())
+        window.find(".wfe-chart", words)
+        ending = window.evaluate(drawing)
+        window.click("button", "Play")
+        window.wait_for(f"{drawing} != {json.dumps(ending)}")

@@ -1,4 +1,4 @@
-"""A learner's edits and saved design outlive an upgrade from release 0.1.0."""
+"""A learner's edits, designs and progress outlive an upgrade from each earlier release."""
 
 import json
 import sys
@@ -11,15 +11,15 @@ from tests.browser.harness import SHOWN, fates
 from tests.integration.learner import download, own_course, upload
 from tests.integration.programs import ROOT, need, run
 
-RELEASE = "a23a783"
+FIRST, SECOND = "a23a783", "23f3c67"
 LESSON, NOTE = "11-playground.ipynb", "Ask Pat which concurrency we use."
 
 
 @pytest.fixture
-def release(tmp_path):
+def release(request, tmp_path):
     """A folder in which the release is installed. It borrows this environment's dependencies."""
     source, installed = tmp_path / "release.tar", tmp_path / "release"
-    run(need("git", "git"), "archive", "--prefix=source/", "-o", source, RELEASE, cwd=ROOT)
+    run(need("git", "git"), "archive", "--prefix=source/", "-o", source, request.param, cwd=ROOT)
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", installed, source)
     return installed
 
@@ -44,6 +44,7 @@ def work_in_the_release(visit, server, downloads):
     return design
 
 
+@pytest.mark.parametrize("release", [FIRST], indirect=True)
 def test_an_edited_lesson_is_kept_and_a_saved_design_opens(visit, release, tmp_path):
     with own_course(visit, tmp_path, PYTHONPATH=str(release)) as old:
         design = work_in_the_release(visit, old, tmp_path)
@@ -63,5 +64,39 @@ def test_an_edited_lesson_is_kept_and_a_saved_design_opens(visit, release, tmp_p
         scenario = wf.Scenario.load(design)
         assert [flow.name for flow in scenario.flows] == ["Offboard", "Helper"]
         for flow in scenario.flows:
-            expect(lab.get_by_role("listbox")).to_contain_text(flow.name)
+            expect(lab.get_by_label("Selected", exact=True)).to_contain_text(flow.name)
         assert fates(lab) == [wf.simulate(scenario).fates()]
+
+
+def study_in_the_release(visit, server):
+    """Answer a step of lesson 4, save a note in it, and edit the playground's design."""
+    page = visit.page
+    visit.open(server, "04-batches.ipynb")
+    visit.lab().get_by_role("button", name="3", exact=True).click()
+    expect(visit.lab().locator(".wfe-chart").first).to_contain_text("never started")
+    page.get_by_role("heading", level=1).dblclick()
+    page.keyboard.press("Control+End")
+    page.keyboard.type(f"\n\n{NOTE}")
+    page.locator(f"{SHOWN} [data-command='docmanager:save']").first.click()
+    page.get_by_text("Saving completed").wait_for()
+    visit.open(server, LESSON)
+    visit.lab().get_by_label("What to add").select_option(label="Call Flow Async")
+    visit.lab().get_by_role("button", name="Add", exact=True).click()
+    expect(visit.lab().locator(".wfe-picker")).to_contain_text("Call Flow Async")
+
+
+@pytest.mark.parametrize("release", [SECOND], indirect=True)
+def test_progress_a_design_and_a_note_are_there_the_next_day(visit, release, tmp_path):
+    with own_course(visit, tmp_path, PYTHONPATH=str(release)) as old:
+        study_in_the_release(visit, old)
+    [design] = (old.folder / "my-designs").glob("*.json")
+    saved = design.read_bytes()
+    assert json.loads(saved)["version"] == 2
+
+    with own_course(visit, tmp_path) as new:
+        assert NOTE in (new.folder / "old-lessons" / "04-batches.ipynb").read_text("utf-8")
+        visit.open(new, "04-batches.ipynb")
+        expect(visit.lab().locator(".wfe-tabs button").first).to_contain_text("✓")
+        visit.open(new, LESSON)
+        expect(visit.lab().locator(".wfe-picker")).to_contain_text("Call Flow Async")
+        assert design.read_bytes() == saved

@@ -52,7 +52,7 @@ def test_a_loss_has_a_warning_and_a_claim_of_one_has_a_run(path, monkeypatch):
         if test.gets_events and {"first-event-only", "work-before-answer"} & {f.rule for f in own}:
             assert test.evidence.losing
         if test.verdict == "holds":
-            assert not (test.questions or test.evidence.demand)
+            assert not (test.questions or test.demand)
 
 
 def reaching_everything(export, flow, size):

@@ -19,6 +19,9 @@ from workflowsedu.review.verdict import Evidence, Verdict
 from workflowsedu.words import count, few, quoted
 
 _LARGE_BURST, _LARGEST_BURST, _MANY_CALLERS = 500, 2000, 100
+_FEW_CALLS = 5
+"""We take it that any service allows a job so many calls in a minute."""
+_BEHIND_CARDS = "the rate limit of what its API Connector cards call"
 _LOOK_UP_LIMIT = "See that service's documentation, and state its limit in the settings."
 
 
@@ -62,16 +65,26 @@ class LoadTest:
     @property
     def verdict(self) -> Verdict:
         """A flow that lost nothing holds only if no question is left."""
-        if self.evidence.verdict == "holds" and (self.doubts or self.evidence.demand):
+        if self.evidence.verdict == "holds" and (self.doubts or self.demand):
             return "depends"
         return self.evidence.verdict
+
+    @property
+    def demand(self) -> dict[str, int]:
+        """The most calls in a minute to each service whose limit we lack, if that could matter."""
+        is_job = not self.gets_events and "spread" not in self.scenario.unknowns
+        demand = self.evidence.demand
+        return {name: n for name, n in demand.items() if n > _FEW_CALLS or not is_job}
 
     @property
     def questions(self) -> list[Question]:
         """What a verdict of "depends" depends on."""
         if self.evidence.losing:
             return [self._question(name) for name in self.evidence.deciding]
-        limits = (f"the rate limit of {quoted(name)}" for name in self.evidence.demand)
+        limits = (
+            _BEHIND_CARDS if name == "API Connector" else f"the rate limit of {quoted(name)}"
+            for name in self.demand
+        )
         return [
             *dict.fromkeys(Question(each.question, each.fix) for each in self.doubts),
             *(Question(text, _LOOK_UP_LIMIT) for text in limits),
@@ -98,8 +111,13 @@ class LoadTest:
         """Such as "800 events within a minute"."""
         if self.replay:
             return f"the log's {count(self.replay.burst.size, 'event')} {self.replay.burst.when}"
-        sizing = sizing_of(self.scenario)
-        return sizing.counted(sizing.size) if sizing else "one start"
+        if not (sizing := sizing_of(self.scenario)):
+            return "one start"
+        name = "users" if sizing.noun == "user" else "job_records"
+        if sizing.is_job and name in self.scenario.unknowns:
+            fewest, most = UNKNOWNS[name].range
+            return f"{fewest:,} to {sizing.counted(int(most))}"
+        return sizing.counted(sizing.size)
 
     @cached_property
     def breaking_point(self) -> BreakingPoint:

@@ -44,7 +44,7 @@ class RankedFlow(NamedTuple):
             -len(test.evidence.losing) / len(test.evidence.trials),
             -min(test.result.lost / test.size, 1),
             -len(test.doubts),
-            -max(test.evidence.demand.values(), default=0),
+            -max(test.demand.values(), default=0),
         )
 
 

@@ -74,7 +74,8 @@ def summary(test: LoadTest) -> str:
         told += f" That depends on {decides}." if decides else ""
     else:
         told = f"{load}, nothing is lost in any case that we tried."
-        told += f" But that depends on {decides}." if decides else ""
+        rest = "How much more it takes" if test.size == 1 and test.demand else "But that"
+        told += f" {rest} depends on {decides}." if decides else ""
     longest = max(each.seconds for each in test.evidence.trials.values())
     takes = f"It takes up to about {rough_time(longest)}." if longest > _LONG_TIME else ""
     return " ".join(filter(None, [told, _beside(test), takes]))
@@ -113,9 +114,9 @@ def demand(test: LoadTest) -> str:
     """What it asks of the services whose limits we lack. That is true whatever the limit."""
     asked = (
         f"{quoted(name)} for up to about {count(float(f'{n:.2g}'), 'call')} a minute"
-        for name, n in test.evidence.demand.items()
+        for name, n in test.demand.items()
     )
-    return f"With {test.load}, it asks {listing(asked)}." if test.evidence.demand else ""
+    return f"With {test.load}, it asks {listing(asked)}." if test.demand else ""
 
 
 def bursts(test: LoadTest) -> Iterator[str]:
@@ -145,7 +146,7 @@ def as_data(test: LoadTest) -> dict[str, Any]:
         "verdict": test.verdict,
         "summary": summary(test),
         "depends_on": [f"{capital(each.text)}. {each.look_up}" for each in test.questions],
-        "demand": test.evidence.demand,
+        "demand": test.demand,
         "size": test.load,
         "stated": test.is_stated,
         "fates": result.fates,
