@@ -289,6 +289,13 @@ def test_a_list_can_be_set_by_its_card():
         export.scenario(lists={"Each App": 2})
 
 
+def test_a_stated_list_leaves_the_concurrency_of_its_loop_a_guess():
+    add, loop = d.card("math:add", "Add", outputs=["sum"]), d.loop("H")
+    export = d.read(Main=d.schedule(add, loop, wires=[(add, "sum", loop, "concurrency")]), H=None)
+    card = export.scenario(lists={"For Each": 7}).flows[0].cards[1]
+    assert (card.records, card.guessed) == (7, {"concurrency": "concurrency"})
+
+
 def test_a_batch_that_goes_whole_into_a_call_is_handled():
     trigger, post = d.event(), d.card("@httpfunctions:post", "Post", ["Body"])
     export = d.read(Main=d.body(trigger, post, wires=[(trigger, "collection", post, "Body")]))

@@ -1,6 +1,6 @@
 """What an export cannot tell, and what we put in its place."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -103,6 +103,22 @@ class Assumption:
         return self.meaning + (f": {self.name}={self.value:g}" if self.name else "")
 
 
+def gathered(resting: Iterable[tuple[str, str, str]]) -> tuple[Assumption, ...]:
+    """Each assumption once, with its cards. Guesses come first, and card times are among them.
+
+    `resting` has a guess's name or another assumption's meaning, with a card's flow and title.
+    """
+    cards: dict[str, dict[tuple[str, str], None]] = {name: {} for name in CARD_TIMES}
+    for assumed, flow, title in resting:
+        cards.setdefault(assumed, {})[flow, title] = None
+    guesses = [
+        Assumption(guess.meaning, name, guess.default, tuple(cards.pop(name)))
+        for name, guess in GUESSES.items()
+        if name in cards
+    ]
+    return (*guesses, *(Assumption(meaning, cards=tuple(each)) for meaning, each in cards.items()))
+
+
 def checked_guesses(changes: Mapping[str, Any]) -> dict[str, Any]:
     """The changes to our guesses, each known and in its range."""
     for name in changes.keys() - GUESSES.keys():
@@ -113,12 +129,11 @@ def checked_guesses(changes: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def assume(card: Card, name: str, value: float) -> Card:
-    """The card with this value for the guess called `name`, marked as guessed."""
+def assume(card: Card, name: str, value: float | None = None) -> Card:
+    """The card with this value for the guess called `name`, or the default, marked as guessed."""
+    value = GUESSES[name].default if value is None else value
     fields = dict.fromkeys(LISTS, "records") | {"concurrency": "concurrency"}
-    fields |= dict.fromkeys(
-        ("wait_seconds", "stub_seconds"), "at" if hasattr(card, "at") else "seconds"
-    )
-    field = fields.get(name, "condition")
+    time = "at" if hasattr(card, "at") else "seconds"
+    field = time if name in ("wait_seconds", "stub_seconds") else fields.get(name, "condition")
     guessed = {**card.guessed, field: name}
     return card.but(**{field: Chance(value) if field == "condition" else value}, guessed=guessed)

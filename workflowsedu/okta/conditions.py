@@ -13,7 +13,7 @@ from workflowsedu.model.facts import PRESETS
 from workflowsedu.model.flow import Flow, all_calls, reachable_calls
 from workflowsedu.model.paths import Visit, visits
 from workflowsedu.model.positions import Position, at, put
-from workflowsedu.model.values import Chance, Condition, Rounds
+from workflowsedu.model.values import Chance, Rounds
 
 Flows = dict[str, Flow]
 
@@ -32,11 +32,10 @@ def is_open(card: Card) -> bool:
     return _is_dice(card) and 0 < odds < 1 and "condition" in card.guessed
 
 
-def _with_condition(flow: Flow, position: Position, condition: Condition) -> Flow:
+def guess_again(flow: Flow, position: Position, **fields: object) -> Flow:
+    """The flow with other values in one card's fields. Those that were guessed still are."""
     card = at(flow.cards, position)
-    return flow.but(
-        cards=put(flow.cards, position, card.but(condition=condition, guessed=card.guessed))
-    )
+    return put(flow, ("cards", *position), card.but(**fields, guessed=card.guessed))
 
 
 def reached(flow: Flow, chosen: Mapping[Position, int] | None = None) -> list[Visit]:
@@ -65,7 +64,8 @@ def ending_recursion(flows: Flows, rounds: Mapping[str, int]) -> Flows:
                 unguarded.append(call)
             stops |= guard or {}
         for position, branch in stops.items():
-            flows[name] = _with_condition(flows[name], position, Rounds(rounds[name], branch == 0))
+            counting = Rounds(rounds[name], branch == 0)
+            flows[name] = guess_again(flows[name], position, condition=counting)
     for name in CallGraph(flows, unguarded).cycles():
         end = cards.ContinueIf(Rounds(rounds[name] + 1), name="Assumed end")
         flows[name] = flows[name].but(cards=[end, *flows[name].cards])
@@ -132,9 +132,8 @@ class _Steering:
     def _choice(self, card: Card, first_fails: bool, second_fails: bool) -> Card:
         if first_fails == second_fails or not _is_dice(card):
             return card
-        return card.but(
-            condition=Chance(self._odds if first_fails else 1 - self._odds), guessed=card.guessed
-        )
+        chance = Chance(self._odds if first_fails else 1 - self._odds)
+        return card.but(condition=chance, guessed=card.guessed)
 
 
 def doing_most(flows: Flows, names: Collection[str], odds: float = 1) -> Flows:
@@ -156,6 +155,6 @@ def doing_most(flows: Flows, names: Collection[str], odds: float = 1) -> Flows:
             if is_open(at(flow.cards, visit.position)):
                 first, second = (weight(flow, {visit.position: branch}) for branch in (0, 1))
                 chance = Chance(odds if first >= second else 1 - odds)
-                flow = _with_condition(flow, visit.position, chance)
+                flow = guess_again(flow, visit.position, condition=chance)
         flows[flow.name], weights[flow.name] = flow, weight(flow)
     return flows

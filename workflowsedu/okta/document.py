@@ -11,6 +11,7 @@ from pydantic import AliasPath, BaseModel, BeforeValidator, Field, model_validat
 from workflowsedu.okta import kinds
 
 _VERB = re.compile(r"method$|request[ _]?type", re.IGNORECASE)
+_RAW_CALL = re.compile(r"httprequest|customapiaction", re.IGNORECASE)
 _MODEL = ("node", "model")
 _Flag = Annotated[bool, BeforeValidator(bool)]
 _OrEmpty = BeforeValidator(lambda value: value or {})
@@ -20,14 +21,13 @@ def _at(*path: str, default: Any = None) -> Any:
     return Field(default, validation_alias=AliasPath(*path))
 
 
-def _is_body(data: object) -> bool:
-    return isinstance(data, dict) and "methods" in data
+def _with_body_read(data: Any) -> Any:
+    return Body.model_validate(data) if isinstance(data, dict) and "methods" in data else data
 
 
 class Port(BaseModel):
     """An input or output of a card."""
 
-    id: str = ""
     group: str | None = None
     key: str = ""
     index: float | None = _at("metadata", "index")
@@ -45,8 +45,8 @@ class Port(BaseModel):
 
     @model_validator(mode="after")
     def _read_inline_body(self) -> Self:
-        if self.type == "flo" and _is_body(self.data):
-            self.data = Body.model_validate(self.data)
+        if self.type == "flo":
+            self.data = _with_body_read(self.data)
         self.item_path = (self.item_path or "") if self.wired else None
         return self
 
@@ -82,9 +82,7 @@ class ErrorPolicy(BaseModel):
     type: str | None = None
     retry: Any = None
     delay: Any = None
-    flo: Annotated[Any, BeforeValidator(lambda v: Body.model_validate(v) if _is_body(v) else v)] = (
-        None
-    )
+    flo: Annotated[Any, BeforeValidator(_with_body_read)] = None
 
 
 class Method(BaseModel):
@@ -142,7 +140,8 @@ class Method(BaseModel):
     @property
     def is_raw_call(self) -> bool:
         """Whether the author writes the request: a Custom API Action, or an API Connector card."""
-        return self.calls_service and kinds.is_raw_call(self.module, self.operation)
+        is_api_connector = kinds.service_of(self.module) == "API Connector"
+        return self.calls_service and (is_api_connector or bool(_RAW_CALL.match(self.operation)))
 
     @property
     def is_action(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.positions import Place, Position
-from workflowsedu.okta.assumptions import GUESSES
+from workflowsedu.model.triggers import Helper
 from workflowsedu.words import quoted
 
 Usage = Literal["loop", "bulk", "count", "file", "lost"]
@@ -76,12 +76,6 @@ class ExportedFlow:
     """How many users it fetches at a time, if it pages through them."""
 
     @property
-    def guesses(self) -> list[tuple[Position, str]]:
-        """The position of each card that rests on a guess in `GUESSES`, with the guess's name."""
-        marks = ((at, name) for at, card in self.flow.walk() for name in card.guessed.values())
-        return [(at, name) for at, name in marks if name in GUESSES]
-
-    @property
     def is_job(self) -> bool:
         """Whether a schedule or a person starts it with no input, to work through the tenant."""
         return self.trigger in ("scheduled", "none") or not (self.gets_bursts or self.reads_input)
@@ -95,11 +89,5 @@ class ExportedFlow:
     @property
     def gets_bursts(self) -> bool:
         """Whether something outside starts it, any number of times at once."""
-        return self.trigger not in (
-            "scheduled",
-            "none",
-            "delegated",
-            "helper",
-            "connector_builder",
-            "stub",
-        )
+        is_helper = isinstance(self.flow.trigger, Helper)
+        return not (is_helper or self.trigger in ("scheduled", "none", "delegated"))

@@ -1,8 +1,8 @@
 """What is kept of an export: its flows, and what we had to assume."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -16,11 +16,11 @@ from workflowsedu.model.services import Service
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Helper
 from workflowsedu.okta.assumptions import (
-    GUESSES,
     JOB_LISTS,
     PLATFORM_GUESSES,
     Assumption,
     checked_guesses,
+    gathered,
 )
 from workflowsedu.okta.entries import ExportedFlow, UnknownCard
 from workflowsedu.okta.staging import Staging
@@ -82,11 +82,11 @@ class Export:
     def assumptions(self) -> tuple[Assumption, ...]:
         """Everything that the file does not say and a simulation needs."""
         roots = [*(entry.flow.name for entry in self.started), *self.unreached]
-        return _merged(each for root in roots for each in self.assumptions_of(root))
+        return gathered(each for root in roots for each in self._staging(root).resting())
 
     def assumptions_of(self, flow: str) -> tuple[Assumption, ...]:
         """The assumptions of one flow and its helpers."""
-        return tuple(self._staging(flow).assumptions)
+        return self._staging(flow).assumptions
 
     def entry(self, flow: str | None = None) -> ExportedFlow:
         """The flow with this name or id; or else the only one that has a trigger."""
@@ -188,20 +188,9 @@ class Export:
     def _staging(self, flow: str | None) -> Staging:
         main = self.entry(flow)
         below = self._calls.below([main.flow.name]) - {main.flow.name}
-        return Staging(
-            [main, *(entry for entry in self.entries if entry.flow.name in below)], self.services
-        )
+        helpers = [entry for entry in self.entries if entry.flow.name in below]
+        return Staging([main, *helpers], self.services)
 
     def __repr__(self) -> str:
         names = listing(quoted(flow.name) for flow in self.flows)
         return f"<Export {self.name}: {count(len(self.entries), 'flow')}, {shortened(names, 400)}>"
-
-
-def _merged(assumptions: Iterable[Assumption]) -> tuple[Assumption, ...]:
-    """Each assumption once, with the cards of all, in the order of `GUESSES`."""
-    merged: dict[str, Assumption] = {}
-    for each in assumptions:
-        cards = (*merged.get(each.meaning, each).cards, *each.cards)
-        merged[each.meaning] = replace(each, cards=tuple(dict.fromkeys(cards)))
-    order = [*GUESSES, None]
-    return tuple(sorted(merged.values(), key=lambda each: order.index(each.name)))

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, starmap
-from typing import Any, Literal, NamedTuple
+from itertools import starmap
+from typing import Literal, NamedTuple
 
 from workflowsedu.model.calls import CallGraph, HelperCall
 from workflowsedu.model.cards import Lookup
@@ -15,12 +15,12 @@ from workflowsedu.model.part import ScenarioError
 from workflowsedu.model.positions import Place, at, put
 from workflowsedu.model.triggers import ApiEndpoint, Helper, OktaEvent
 from workflowsedu.okta import kinds, typed
-from workflowsedu.okta.assumptions import GUESSES, assume
+from workflowsedu.okta.assumptions import assume
 from workflowsedu.okta.document import Document, Method
-from workflowsedu.okta.entries import USAGES, ExportedFlow, ShortList, UnknownCard
-from workflowsedu.okta.lists import EVENTS, Lists, Read, Use
+from workflowsedu.okta.entries import USAGES, ExportedFlow, ShortList
+from workflowsedu.okta.lists import EVENTS, Lists, Read
 from workflowsedu.okta.order import OrderedFlow, in_order
-from workflowsedu.okta.translate import Translator
+from workflowsedu.okta.translate import Aliases, FlowNames, Translator
 from workflowsedu.okta.triggers import inline_hook_kind, trigger_of
 from workflowsedu.okta.wires import EACH, Wires
 from workflowsedu.words import clean_name, quoted, unique_names
@@ -50,21 +50,18 @@ class DocumentReader:
     def __init__(self, document: Document) -> None:
         flos = document.flos
         names = [clean_name(flo.name) or "Unnamed flow" for flo in flos.values()]
-        *names, self._unknown_helper = unique_names([*names, "Unknown helper"])
-        self._names = dict(zip(flos, names, strict=True))
+        unique = unique_names([*names, "Unknown helper"])
+        self._names: FlowNames = dict(zip([*flos, None], unique, strict=True))
         self._bodies = {key: flo.data for key, flo in flos.items() if flo.data}
-        self._aliases: dict[str, dict[str, str]] = defaultdict(dict)
+        self._aliases: Aliases = {}
         self._ordered: dict[str, OrderedFlow] = {}
         for key, body in self._bodies.items():
             with self._errors_name_flow(key):
                 self._ordered[key] = in_order(body)
-        self._wires = Wires(self._bodies)
-        self._wires.fill_in_constants()
-        self._lists = Lists(self._wires, self._ordered, document.tables)
+        wires = Wires(self._bodies)
+        wires.fill_in_constants()
+        self._lists = Lists(wires, self._ordered, document.tables)
         self._streamed = {card.helper for card in self._lists.flow_of if card.stream_input}
-        self._uses_of: dict[Method, list[Use]] = defaultdict(list)
-        for use in chain(*self._lists.uses.values()):
-            self._uses_of[use.source].append(use)
 
     def entries(self) -> tuple[ExportedFlow, ...]:
         """Each flow, in the file's order."""
@@ -73,35 +70,27 @@ class DocumentReader:
             with self._errors_name_flow(key):
                 made.append(self._entry(key) if key in self._bodies else _stub(key, name))
         cards = (card for each in made for _, card in each.flow.walk())
-        if any(self._unknown_helper in card.flows_named for card in cards):
-            made.append(_stub(None, self._unknown_helper))
+        if not any(self._names[None] in card.flows_named for card in cards):
+            made = [entry for entry in made if entry.id is not None]
         return tuple(_with_event_loops(made))
 
     @contextmanager
-    def _errors_name_flow(self, key: str) -> Iterator[None]:
+    def _errors_name_flow(self, key: str | None) -> Iterator[None]:
         try:
             yield
         except ScenarioError as error:
             raise ScenarioError(f"flow {quoted(self._names[key])}: {error}") from None
 
-    def _alias(self, noun: str, value: Any) -> str:
-        known = self._aliases[noun]
-        return known.setdefault(str(value), f"{noun} {len(known) + 1}")
-
     def _entry(self, key: str) -> ExportedFlow:
         name, ordered, methods = self._names[key], self._ordered[key], self._lists.cards[key]
         kind, trigger = trigger_of(self._bodies[key], ordered, key in self._streamed)
-        start, helpers = ordered.start, set[str]()
-
-        def helper(reference: Any) -> str:
-            if isinstance(reference, str) and reference in self._names:
-                helpers.add(reference)
-                return self._names[reference]
-            return self._unknown_helper
-
-        translator = Translator(methods, self._wires, self._lists, helper, self._alias)
+        start, translator = ordered.start, Translator(key, self._lists, self._names, self._aliases)
         flow = Flow(name, trigger, translator.cards(ordered.steps))
-        places = {m: Place(name, p, at(flow.cards, p)) for m, p in translator.positions.items()}
+        places = {
+            translator.made_from[id(card)]: Place(name, position, card)
+            for position, card in flow.walk()
+            if id(card) in translator.made_from
+        }
         sender, assumed = _Caller(), _TRIGGER_ASSUMPTIONS.get(kind)
         if start and isinstance(trigger, ApiEndpoint | OktaEvent) and not trigger.runs_each_record:
             sender = self._sender(key, start)
@@ -116,7 +105,7 @@ class DocumentReader:
             flow,
             kind,
             cards=len(methods) if kind == "none" else len(methods) + 1,
-            helpers=tuple(sorted(helpers)),
+            helpers=tuple(sorted(translator.helpers)),
             batches=sender.batches,
             takes_one=min(titles, default=None),
             inline_hook=sender.inline_hook,
@@ -128,14 +117,14 @@ class DocumentReader:
             ),
             reads_input=bool(start and any(port.group != "context" for port in start.outputs_read)),
             fixed_assumptions=(*fixed_assumptions, *translator.fixed_assumptions),
-            unknown=tuple(UnknownCard(name, *each) for each in translator.unknown),
+            unknown=tuple(translator.unknown),
             short_lists=tuple(filter(None, starmap(self._short_list, places.items()))),
             page_size=max(map(self._page_of_users, methods), default=0),
         )
 
     def _sender(self, key: str, start: Method) -> _Caller:
         """What the parts of a request that are read tell of who sends it."""
-        uses, reads = self._uses_of[start], self._lists.read_from[start]
+        uses, reads = self._lists.uses_of[start], self._lists.read_from[start]
         if any(map(self._lists.is_batch, uses)):
             return _Caller("from Okta")
         depth = 1 if start.batched else len(EVENTS)
@@ -155,7 +144,7 @@ class DocumentReader:
 
     def _page_of_users(self, source: Method) -> int:
         lists = self._lists
-        is_used = any(lists.is_of_users(source, use.origin.path) for use in self._uses_of[source])
+        is_used = any(lists.is_of_users(source, use.origin.path) for use in lists.uses_of[source])
         return (lists.cap_of(source) or _USUAL_PAGE) if is_used and lists.is_paged(source) else 0
 
     def _short_list(self, source: Method, place: Place) -> ShortList | None:
@@ -163,7 +152,7 @@ class DocumentReader:
         lists, title = self._lists, place.title
         if source.operation == "exportToCSV" and (limit := source.input("Limit").number):
             return ShortList(place, "file", int(limit), title)
-        uses = [use for use in self._uses_of[source] if use.origin.is_whole_list]
+        uses = [use for use in lists.uses_of[source] if use.origin.is_whole_list]
         if not (use := min(uses, key=lambda use: USAGES.index(use.usage), default=None)):
             return None
         cap, title = lists.cap_of(source), clean_name(use.card.title)
@@ -207,14 +196,13 @@ def _with_event_loops(entries: list[ExportedFlow]) -> Iterator[ExportedFlow]:
     for entry in entries:
         flow = entry.flow
         for event in (call for call in cycles.get(flow.name, ()) if call in events):
-            action = at(flow.cards, event.position).but(
-                triggers=event.helper, guessed={"triggers": "event"}
-            )
+            action = at(flow.cards, event.position)
+            action = action.but(triggers=event.helper, guessed={"triggers": "event"})
             flow = flow.but(cards=put(flow.cards, event.position, action))
         yield replace(entry, flow=flow)
 
 
 def _stub(key: str | None, name: str) -> ExportedFlow:
     # As a Function, its time would count as CPU time, and get the flow throttled.
-    work = assume(Lookup("Not in the file"), "stub_seconds", GUESSES["stub_seconds"].default)
+    work = assume(Lookup("Not in the file"), "stub_seconds")
     return ExportedFlow(key, Flow(name, Helper(), [work]), "stub")

@@ -65,7 +65,6 @@ _READS = re.compile(r"(read|get|search|list|find|check|build|export)(?![a-z])")
 _QUALIFIER = re.compile(r"With|Assigned|For|From|By|In(?![a-z])|[?_]")
 _PEOPLE = {"users", "members", "employees", "workers", "people", "persons", "contacts", "leads"}
 _PEOPLE |= {"teammates", "accounts"}
-_RAW_CALLS = re.compile(r"httprequest|customapiaction", re.IGNORECASE)
 
 # The start of a connector's name, and its service. Most are presets, with published limits.
 _SERVICES = {
@@ -125,11 +124,6 @@ def event_type(operation: str) -> str:
 def only_reads(operation: str) -> bool:
     """Whether a connector's operation, such as `readUser`, changes nothing, going by its name."""
     return bool(_READS.match(operation))
-
-
-def is_raw_call(module: str, operation: str) -> bool:
-    """Whether the author writes the request: a Custom API Action, or an API Connector card."""
-    return service_of(module) == "API Connector" or bool(_RAW_CALLS.match(operation))
 
 
 def service_of(module: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from workflowsedu.model.calls import CallGraph, HelperCall
@@ -44,7 +45,7 @@ class Lists:
     def __init__(
         self, wires: Wires, flows: Mapping[str, OrderedFlow], tables: Mapping[str, TableColumns]
     ) -> None:
-        self._wires, self._flows, self._tables = wires, flows, tables
+        self.wires, self._flows, self._tables = wires, flows, tables
         self.cards = {key: [*all_methods(flow.steps)] for key, flow in flows.items()}
         self.flow_of = {card: key for key, cards in self.cards.items() for card in cards}
         self._triggers = {flow.start for flow in flows.values() if flow.start}
@@ -57,6 +58,10 @@ class Lists:
         self._in_rounds = once_a_round.below([*self._calls.cycles(), *repeated])
 
         self.uses: dict[Method, list[Use]] = {card: [*self._uses(card)] for card in self.flow_of}
+        self.uses_of: dict[Method, list[Use]] = defaultdict(list)
+        """The same uses, under the card that each list comes from."""
+        for use in chain(*self.uses.values()):
+            self.uses_of[use.source].append(use)
         self.read_from: dict[Method, list[Read]] = defaultdict(list)
         """For each trigger, what is read of what it got."""
         for reader, port, path in wires.picks:
@@ -74,16 +79,16 @@ class Lists:
     def _uses(self, card: Method) -> Iterator[Use]:
         """A list that comes from a card, or goes to one, which we cannot look into is lost."""
         if card.kind in kinds.LOOPS:
-            origins = self._wires.origins(card.input("list", "object"), is_list=True, deep=True)
+            origins = self.wires.origins(card.input("list", "object"), is_list=True, deep=True)
         elif card.is_action or _hands_on_a_figure(card) or self.is_opaque(card):
             ports = (port for port in card.inputs.values() if port.wired)
-            every = (each for port in ports for each in self._wires.origins(port, deep=True))
+            every = (each for port in ports for each in self.wires.origins(port, deep=True))
             takes_list = card.module != "@stash"
             origins = [o for o in every if o.is_whole_list and (takes_list or o.is_counted)]
         else:
             return
         for origin in origins:
-            source = self._wires.card_of.get(origin.port)
+            source = self.wires.card_of.get(origin.port)
             if not (source and (source in self._triggers or self.is_fetching(source))):
                 continue
             usage: Usage = "count" if origin.is_counted else "bulk"
@@ -116,7 +121,7 @@ class Lists:
 
     def cap_of(self, card: Method) -> int | None:
         """The most records that the card fetches in one go, if the file tells."""
-        return typed.cap_of(card, self._wires)
+        return typed.cap_of(card, self.wires)
 
     def is_worked_off(self, search: Method) -> bool:
         """Whether the flow, or a helper of it, deletes rows from the table that it searches."""
@@ -137,7 +142,7 @@ class Lists:
         if source.module == "@stash":
             table = self._tables.get(str(source.input("stash").constant))
             return not table or any(_ABOUT_A_USER.search(each.name) for each in table.columns)
-        address = typed.address_of(source, self._wires).splitlines()
+        address = typed.address_of(source, self.wires).splitlines()
         return any(map(kinds.names_users, address if source.is_raw_call else [source.operation]))
 
     def is_batch(self, use: Use) -> bool:

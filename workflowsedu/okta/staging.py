@@ -1,31 +1,28 @@
 """Makes a scenario of one imported flow: its guesses filled in, its services and its traffic."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from workflowsedu.model import cards
-from workflowsedu.model.arrivals import Arrivals, Burst, Steady
+from workflowsedu.model.arrivals import Burst, Steady
 from workflowsedu.model.facts import PRESETS, UNKNOWNS
 from workflowsedu.model.flow import Flow, all_calls, event_loops, helpers_of, run_once
 from workflowsedu.model.lengths import user_lists
 from workflowsedu.model.part import ScenarioError
-from workflowsedu.model.positions import Position, at, put
+from workflowsedu.model.positions import Place, Position, at, put
 from workflowsedu.model.services import Service
 from workflowsedu.model.terms import Demotion
 from workflowsedu.model.traffic import Calls, EventHook, InlineHook, NewItems, Source
 from workflowsedu.model.triggers import Helper, OktaEvent, Polling, Scheduled
 from workflowsedu.okta import conditions
-from workflowsedu.okta.assumptions import CARD_TIMES, GUESSES, LISTS, Assumption, assume
+from workflowsedu.okta.assumptions import CARD_TIMES, GUESSES, LISTS, Assumption, assume, gathered
+from workflowsedu.okta.conditions import Flows
 from workflowsedu.okta.entries import ExportedFlow
 from workflowsedu.words import few, quoted, suggestion
 
 USUAL_BURST = 10
-
-Guessed = tuple[str, Position, str]
-"""A flow's name, a card's position, and the name of the guess that the card rests on."""
 
 
 class Staging:
@@ -39,61 +36,47 @@ class Staging:
         self._cycles = all_calls([*self._flows.values()]).cycles()
 
     @cached_property
-    def _guessed(self) -> list[Guessed]:
-        """Only a job's lists are large: those that it fetches once, and those of its users."""
-        main = self._main
-        large = {
-            "users": user_lists([*self._flows.values()], main.flow.name) if main.is_job else {},
-            "job_records": {
-                (entry.flow.name, position)
-                for entry in self._entries
-                if main.is_job and entry.flow.name in self._once - self._cycles.keys()
-                for position, _ in entry.guesses
-            },
-        }
-        return [
-            (
-                name,
-                at,
-                "list_length" if guess in large and (name, at) not in large[guess] else guess,
-            )
-            for entry in self._entries
-            for name in [entry.flow.name]
-            for at, guess in entry.guesses
-        ]
+    def _guessed(self) -> list[tuple[Place, str]]:
+        """Each card that rests on a guess in `GUESSES`, with the name of that guess.
 
-    def _title(self, flow: str, position: Position) -> str:
-        return str(at(self._flows[flow].cards, position).title)
+        Only a job's lists are large: those that it fetches once, and those of its users.
+        """
+        users = self._user_lists(self._flows)
+        fetch_once = self._once - self._cycles.keys() if self._main.is_job else set()
+        found = []
+        for name, flow in self._flows.items():
+            for position, card in flow.walk():
+                is_large = {"users": (name, position) in users, "job_records": name in fetch_once}
+                for guess in filter(GUESSES.get, card.guessed.values()):
+                    place = Place(name, position, card)
+                    found.append((place, guess if is_large.get(guess, True) else "list_length"))
+        return found
+
+    def _user_lists(self, flows: Flows) -> dict[tuple[str, Position], int]:
+        return user_lists([*flows.values()], self._main.flow.name) if self._main.is_job else {}
+
+    def resting(self) -> Iterator[tuple[str, str, str]]:
+        """Each card that rests on something which the file does not say, as `gathered` takes it."""
+        for name, calls in self._cycles.items():
+            yield "recursion_rounds", name, at(self._flows[name].cards, calls[0].position).title
+        for place, guess in self._guessed:
+            yield guess, place.flow, place.title
+        retrying = {service.name for service in self.services if service.retries_itself}
+        for entry in self._entries:
+            name = entry.flow.name
+            for _, card in entry.flow.walk():
+                if card.uses_service in retrying:
+                    yield "connector_retries", name, card.title
+                if isinstance(card, cards.Stream):
+                    yield "stream_helpers", name, card.title
+                if card.exits == ("error",):
+                    yield "error_odds", name, card.title
+            yield from ((meaning, name, title) for meaning, title in entry.fixed_assumptions)
 
     @cached_property
-    def assumptions(self) -> list[Assumption]:
+    def assumptions(self) -> tuple[Assumption, ...]:
         """Everything that the file does not say, and that a run of this flow needs."""
-        guessed: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        fixed: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for flow, calls in self._cycles.items():
-            guessed["recursion_rounds"].append((flow, self._title(flow, calls[0].position)))
-        for flow, position, guess in self._guessed:
-            guessed[guess].append((flow, self._title(flow, position)))
-        retrying = {s.name for s in self.services if s.retries_itself}
-        for flow, each in self._flows.items():
-            for _, card in each.walk():
-                if card.uses_service in retrying:
-                    guessed["connector_retries"].append((flow, card.title))
-                if isinstance(card, cards.Stream):
-                    guessed["stream_helpers"].append((flow, card.title))
-            if errors := [(flow, c.title) for _, c in each.walk() if c.exits == ("error",)]:
-                guessed["error_odds"] += errors
-        for entry in self._entries:
-            for meaning, title in entry.fixed_assumptions:
-                fixed[meaning].append((entry.flow.name, title))
-        return [
-            *(
-                Assumption(guess.meaning, name, guess.default, tuple(guessed[name]))
-                for name, guess in GUESSES.items()
-                if name in guessed or name in CARD_TIMES
-            ),
-            *(Assumption(meaning, cards=tuple(places)) for meaning, places in fixed.items()),
-        ]
+        return gathered(self.resting())
 
     def guesses_left(self, changes: Mapping[str, Any], lists: Mapping[str, int]) -> Iterator[str]:
         """In words, each guess that the user has not replaced."""
@@ -124,7 +107,7 @@ class Staging:
     ) -> list[Flow]:
         """The flows with their guesses filled in, so that `simulate` takes them and ends."""
         values = {name: guess.default for name, guess in GUESSES.items()} | dict(changes)
-        flows = self._filled_in(values, changes, lists)
+        flows = self._filled_in(changes, lists)
         flows = conditions.ending_recursion(flows, self._rounds(values, changes))
         flows = self._sharing_out(flows, int(values["users"]), lists)
         flows = conditions.avoiding_errors(flows, values["error_odds"])
@@ -147,60 +130,49 @@ class Staging:
                     rounds[name] = max(math.ceil(values["users"] / size), 1)
         return rounds
 
-    def _sharing_out(
-        self, flows: dict[str, Flow], users: int, lists: Collection[str]
-    ) -> dict[str, Flow]:
+    def _sharing_out(self, flows: Flows, users: int, lists: Collection[str]) -> Flows:
         """The flows, with the lists of users that a card makes adding up to `users`."""
-        shares = user_lists([*flows.values()], self._main.flow.name) if self._main.is_job else {}
-        for (name, position), times in shares.items():
-            card = at(flows[name].cards, position)
-            if times > 1 and card.title not in lists:
-                card = card.but(records=math.ceil(users / times), guessed=card.guessed)
-                flows[name] = flows[name].but(cards=put(flows[name].cards, position, card))
+        for (name, position), times in self._user_lists(flows).items():
+            if times > 1 and at(flows[name].cards, position).title not in lists:
+                flows[name] = conditions.guess_again(
+                    flows[name], position, records=math.ceil(users / times)
+                )
         return flows
 
-    def _filled_in(
-        self, values: Mapping[str, Any], stated: Collection[str], lists: Mapping[str, int]
-    ) -> dict[str, Flow]:
-        titles = {(f, at): self._title(f, at) for f, at, guess in self._guessed if guess in LISTS}
-        for title in lists.keys() - titles.values():
-            cure = suggestion(title, dict.fromkeys(titles.values()))
+    def _filled_in(self, changes: Mapping[str, Any], lists: Mapping[str, int]) -> Flows:
+        titles = dict.fromkeys(place.title for place, guess in self._guessed if guess in LISTS)
+        for title in lists.keys() - titles:
+            cure = suggestion(title, titles)
             raise ScenarioError(f"No card named {title!r} has a list whose length we guess. {cure}")
         steps = {name: flow.cards for name, flow in self._flows.items()}
-        for flow, position, guess in self._guessed:
-            value = values[guess]
+        for place, guess in self._guessed:
+            stated = changes.get(guess)
             if guess in LISTS:
-                value = lists.get(titles[flow, position], value)
-            new = assume(old := at(steps[flow], position), guess, value)
-            if guess in stated or titles.get((flow, position)) in lists:
+                stated = lists.get(place.title, stated)
+            new = assume(old := at(steps[place.flow], place.position), guess, stated)
+            if stated is not None:
                 new = new.but(guessed={f: name for f, name in new.guessed.items() if name != guess})
             if new != old:
-                steps[flow] = put(steps[flow], position, new)
+                steps[place.flow] = put(steps[place.flow], place.position, new)
         return {name: flow.but(cards=steps[name]) for name, flow in self._flows.items()}
 
     def traffic(self, flows: Sequence[Flow], burst: int | None) -> Source:
         """`burst` events or calls at once, or that many starts of a schedule."""
-        main, trigger = self._main, self._main.flow.trigger
+        main, name, trigger = self._main, self._main.flow.name, self._main.flow.trigger
         n = burst if burst is not None else USUAL_BURST if main.gets_bursts else 1
+        if main.batches or isinstance(trigger, OktaEvent):
+            return EventHook(name, Burst(n))
+        if main.inline_hook:
+            return InlineHook(name, Burst(n)).but(kind=main.inline_hook)
+        if isinstance(trigger, Polling):
+            return NewItems(name, Burst(n))
         if main.gets_bursts:
-            return source_for(main, Burst(n))
+            return Calls(name, Burst(n), with_fates=True)
         every = trigger.every if isinstance(trigger, Scheduled) else None
         once = (flow for flow in flows if flow.name in self._once)
         has_records = any(v.card.query for flow in once for v in conditions.reached(flow))
         arrivals = Steady(n, every) if every else Burst(n)
-        return Calls(main.flow.name, arrivals, with_fates=not has_records)
-
-
-def source_for(entry: ExportedFlow, arrivals: Arrivals) -> Source:
-    """The kind of traffic that starts this flow."""
-    name, trigger = entry.flow.name, entry.flow.trigger
-    if entry.batches or isinstance(trigger, OktaEvent):
-        return EventHook(name, arrivals)
-    if entry.inline_hook:
-        return InlineHook(name, arrivals).but(kind=entry.inline_hook)
-    if isinstance(trigger, Polling):
-        return NewItems(name, arrivals)
-    return Calls(name, arrivals, with_fates=True)
+        return Calls(name, arrivals, with_fates=not has_records)
 
 
 def services_of(flows: Sequence[Flow], known: Sequence[Service]) -> list[Service]:

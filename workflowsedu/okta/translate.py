@@ -1,17 +1,17 @@
 """Turns the cards of one exported flow into the model's. No field's text is carried over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from workflowsedu.model import cards
 from workflowsedu.model.cards import Card
 from workflowsedu.model.facts import FACTS
-from workflowsedu.model.positions import Position
 from workflowsedu.model.values import Chance, Value
 from workflowsedu.okta import kinds, typed
-from workflowsedu.okta.assumptions import GUESSES, assume
-from workflowsedu.okta.document import Method, Port
+from workflowsedu.okta.assumptions import assume
+from workflowsedu.okta.document import Method
+from workflowsedu.okta.entries import UnknownCard
 from workflowsedu.okta.lists import Lists
 from workflowsedu.okta.order import OrderedCard
 from workflowsedu.okta.wires import Wires
@@ -20,110 +20,87 @@ from workflowsedu.words import clean_name
 _OKTAS_PAGE = FACTS["stream_page_size"].value
 _UNDECIDED = Chance(0.5)
 
-
-class _Draft(NamedTuple):
-    """A card that still lacks the values of its guesses, and the cards of its branches."""
-
-    card: Card
-    guesses: Sequence[str] = ()
-    branches: Sequence[Sequence["_Draft"]] = ()
-    method: Method | None = None
+FlowNames = Mapping[str | None, str]
+Aliases = dict[str, dict[str, str]]
 
 
 class Translator:
     """Makes the model's cards for one flow, and notes what it had to assume.
 
-    `helper` gives the name of the flow that an input refers to. `alias` gives a name, such as
-    "Table 1", that stands for a typed value throughout the file.
+    `names` has each flow's name under its id, and under None that of any flow which is not there.
+    `aliases` keeps the names, such as "Table 1", that stand for typed values throughout the file.
     """
 
-    def __init__(
-        self,
-        methods: Sequence[Method],
-        wires: Wires,
-        lists: Lists,
-        helper: Callable[[Any], str],
-        alias: Callable[[str, Any], str],
-    ) -> None:
-        self._wires, self._lists, self._helper, self._alias = wires, lists, helper, alias
-        self._written_back = _written_back(methods, wires)
+    def __init__(self, key: str, lists: Lists, names: FlowNames, aliases: Aliases) -> None:
+        self._wires, self._lists, self._names, self._aliases = lists.wires, lists, names, aliases
+        self._written_back = _written_back(lists.cards[key], lists.wires)
         self.fixed_assumptions: list[tuple[str, str]] = []
         """Other assumptions, each with the title of its card."""
-        self.positions: dict[Method, Position] = {}
-        self.unknown: list[tuple[str, str]] = []
-        """The title and the kind of each card that we do not know, and made a Function of."""
+        self.made_from: dict[int, Method] = {}
+        """What each card was made from, by its identity, as two cards can be equal."""
+        self.helpers: set[str] = set()
+        """The ids of the flows that the cards run."""
+        self.unknown: list[UnknownCard] = []
+        self._flow = names[key]
 
     def cards(self, steps: Sequence[OrderedCard]) -> list[Card]:
         """The model's cards for these."""
-        return [self._finish(draft, (i,)) for i, draft in enumerate(self._drafts(steps))]
+        made = [self._translate(step) for step in steps]
+        self.made_from |= {id(card): step.method for card, step in zip(made, steps, strict=True)}
+        return made
 
-    def _drafts(self, steps: Sequence[OrderedCard]) -> list[_Draft]:
-        drafts = []
-        for step in steps:
-            made = self._translate(step)
-            draft = made if isinstance(made, _Draft) else _Draft(made)
-            drafts.append(draft._replace(method=step.method))
-        return drafts
+    def _helper(self, reference: Any) -> str:
+        if isinstance(reference, str) and reference in self._names:
+            self.helpers.add(reference)
+            return self._names[reference]
+        return self._names[None]
 
-    def _finish(self, draft: _Draft, position: Position) -> Card:
-        card = draft.card
-        if draft.method:
-            self.positions[draft.method] = position
-        for name in draft.guesses:
-            card = assume(card, name, GUESSES[name].default)
-        branches = {
-            kind.field: [self._finish(each, (*position, n, i)) for i, each in enumerate(drafts)]
-            for n, (kind, drafts) in enumerate(zip(card.branch_kinds, draft.branches, strict=False))
-        }
-        return card.but(**branches) if branches else card
+    def _alias(self, noun: str, value: Any) -> str:
+        known = self._aliases.setdefault(noun, {})
+        return known.setdefault(str(value), f"{noun} {len(known) + 1}")
 
-    def _translate(self, step: OrderedCard) -> Card | _Draft:
+    def _translate(self, step: OrderedCard) -> Card:
         method, name = step.method, clean_name(step.method.title)
-        branches = [self._drafts(branch) for branch in step.branches]
+        branches = [self.cards(branch) for branch in step.branches]
         self._error_flow(method)  # It is one of the flow's helpers, even if the card cannot fail.
         match method.kind:
-            case "control:if" if (is_met := typed.outcome_of(method)) is not None:
-                return _Draft(cards.If(Chance(int(is_met)), name=name), branches=branches)
             case "control:if":
-                return _Draft(cards.If(_UNDECIDED, name=name), ["branch_odds"], branches)
+                choice = cards.If(_UNDECIDED, branches[0], branches[1], name=name)
+                return _decided(choice, method, "branch_odds")
             case "control:branch":
                 meaning = "Each branch of an If/ElseIf is as likely as the next"
                 self.fixed_assumptions.append((meaning, name))
                 return _choice(branches, name)
             case "control:tryCatch":
                 handler = branches.pop() if method.handler else []
-                return _Draft(
-                    cards.IfError(name=name, hands_on_error=_hands_on_error(method)),
-                    branches=[list(chain(*branches)), handler],
-                )
+                tried, hands_on = [*chain(*branches)], _hands_on_error(method)
+                return cards.IfError(tried, handler, name=name, hands_on_error=hands_on)
             case _ if branches:
-                block = cards.If(Chance(1), block=True, name=self._unknown(method, name).title)
-                return _Draft(block, branches=[list(chain(*branches))])
+                title = self._unknown(method, name).title
+                return cards.If(Chance(1), [*chain(*branches)], block=True, name=title)
             case _:
                 return self._control(method, name) or self._work(method, name)
 
-    def _control(self, method: Method, name: str) -> Card | _Draft | None:
+    def _control(self, method: Method, name: str) -> Card | None:
         match method.kind:
             case "control:wait" | "control:pause" | "control:pauseRaw":
                 kind = cards.WaitFor if method.operation == "wait" else cards.Pause
                 if (seconds := typed.wait_of(method, self._wires)) is None:
-                    return _Draft(kind(name=name), ["wait_seconds"])
+                    return assume(kind(name=name), "wait_seconds")
                 return kind(seconds, name=name)
             case "control:until":
                 own_name = "" if name == "Wait Delay Duration" else name
                 if seconds := typed.time_from_now(method, self._wires):
                     return cards.WaitFor(seconds, name=own_name or cards.WaitUntil.kind)
-                return _Draft(cards.WaitUntil(name=own_name), ["wait_seconds"])
+                return assume(cards.WaitUntil(name=own_name), "wait_seconds")
             case "control:spawn":
-                return cards.CallFlow(self._helper(method.input("flo").constant), name=name)
+                return cards.CallFlow(self._helper(method.helper), name=name)
             case "control:run":
-                return cards.CallFlowAsync(self._helper(method.input("flo").constant), name=name)
-            case "control:continueIf" if (is_met := typed.outcome_of(method)) is not None:
-                return cards.ContinueIf(Chance(int(is_met)), name=name)
+                return cards.CallFlowAsync(self._helper(method.helper), name=name)
             case "control:continueIf":
-                return _Draft(cards.ContinueIf(_UNDECIDED, name=name), ["continue_odds"])
+                return _decided(cards.ContinueIf(_UNDECIDED, name=name), method, "continue_odds")
             case "control:throwIf":
-                return _Draft(cards.ReturnErrorIf(_UNDECIDED, name=name), ["error_odds"])
+                return assume(cards.ReturnErrorIf(_UNDECIDED, name=name), "error_odds")
             case "control:throw":
                 return cards.ReturnError(name=name)
             case "control:return":
@@ -141,23 +118,26 @@ class Translator:
         status = int(port.number or 200)
         return status if 400 <= status <= 599 else 200
 
-    def _loop(self, method: Method, name: str) -> _Draft:
+    def _loop(self, method: Method, name: str) -> Card:
         concurrency = method.input("concurrency")
         card = cards.ForEach(
-            self._helper(method.input("flo").constant),
+            self._helper(method.helper),
             concurrency=int(concurrency.number or 0) or 1,
             ignore_errors=method.kind == "list:asyncEach",
             variant=kinds.LOOPS[method.kind],
             name=name,
         )
-        guesses = ["concurrency"] if concurrency.wired else []
+        sized = self._with_its_list(card, method, name)
+        return assume(sized, "concurrency") if concurrency.wired else sized
+
+    def _with_its_list(self, card: Card, method: Method, name: str) -> Card:
         if (size := self._typed_size(method)) is not None:
-            return _Draft(card.but(records=size), guesses)
+            return card.but(records=size)
         if method in self._lists.paired:
-            return _Draft(card, guesses)
+            return card
         fetched = [use for use in self._lists.uses[method] if self._lists.is_fetching(use.source)]
         if not fetched:
-            return _Draft(card, ["list_length", *guesses])
+            return assume(card, "list_length")
         for use in fetched:
             source, is_same_list = use.source, not use.origin.is_computed
             if not use.origin.is_whole_list or self._lists.is_paged(source):
@@ -167,7 +147,7 @@ class Translator:
             elif source.calls_service:
                 self.fixed_assumptions.append(("One call returns a whole list", name))
         is_of_users = any(self._lists.is_of_users(use.source, use.origin.path) for use in fetched)
-        return _sized(card, is_of_users, guesses)
+        return _sized(card, is_of_users)
 
     def _typed_size(self, loop: Method) -> int | None:
         """The most rounds of a loop, if typed values settle that wherever its list comes from."""
@@ -181,13 +161,11 @@ class Translator:
             sizes.append(None if origin.path else size)
         return None if None in sizes else max(filter(None, sizes), default=None)
 
-    def _work(self, method: Method, name: str) -> Card | _Draft:
+    def _work(self, method: Method, name: str) -> Card:
         if method.module == "@stash":
             return self._table_card(method, name)
-        if method.is_function:
-            calls_something = any(port.type == "flo" for port in method.inputs.values())
-            return self._unknown(method, name) if calls_something else cards.Function(name)
-        if method.kind == "utility:exportFlo":
+        calls_something = any(port.type == "flo" for port in method.inputs.values())
+        if (method.is_function and not calls_something) or method.kind == "utility:exportFlo":
             return cards.Function(name)
         if method.calls_service:
             return self._connector(method, name)
@@ -195,10 +173,11 @@ class Translator:
 
     def _unknown(self, method: Method, name: str) -> Card:
         card = cards.Function(name or "Unknown card")
-        self.unknown.append((card.title, clean_name(method.kind).rstrip(":")))
+        kind = clean_name(method.kind).rstrip(":")
+        self.unknown.append(UnknownCard(self._flow, card.title, kind))
         return card
 
-    def _table_card(self, method: Method, name: str) -> Card | _Draft:
+    def _table_card(self, method: Method, name: str) -> Card:
         if method in self._lists.paired:
             return self._search(method, name=name)
         table = self._alias("Table", method.input("stash").constant)
@@ -208,9 +187,8 @@ class Translator:
             return kind(table, None, name=name, guessed={"key": "row"})
         key, row = None, f"row of {table}"
         if any(port.wired for port in read.inputs.values()):
-            self.fixed_assumptions.append(
-                ("A row that is looked up by a value is another for each item", name)
-            )
+            meaning = "A row that is looked up by a value is another for each item"
+            self.fixed_assumptions.append((meaning, name))
             key = Value("id")
         if method is read:
             return cards.ReadRow(table, key, into=row, name=name)
@@ -222,7 +200,7 @@ class Translator:
         runs_flow = policy.type == "flo" and policy.flo and isinstance(policy.flo, str)
         return self._helper(policy.flo) if runs_flow else None
 
-    def _connector(self, method: Method, name: str) -> Card | _Draft:
+    def _connector(self, method: Method, name: str) -> Card:
         address = typed.address_of(method, self._wires)
         service = kinds.service_called(method.module, method.operation, address)
         paths = [line.partition("?")[0] for line in address.splitlines()]
@@ -234,15 +212,15 @@ class Translator:
             "api_connector": service != "API Connector" == kinds.service_of(method.module),
             "error_flow": self._error_flow(method),
         }
-        if port := method.stream_input:
-            return self._stream(method, port, common)
+        if method.stream_input:
+            return self._stream(method, common)
         if method.is_action:
             return cards.Action(whole_list=method in self._lists.paired, **common)
         if method in self._lists.paired:
             return self._search(method, **common)
         return cards.Lookup(**common)
 
-    def _search(self, method: Method, /, **fields: Any) -> _Draft:
+    def _search(self, method: Method, /, **fields: Any) -> Card:
         cap = self._lists.cap_of(method)
         search = cards.Search(
             first=cap,
@@ -253,14 +231,13 @@ class Translator:
         )
         return _sized(search, self._lists.is_of_users(method))
 
-    def _stream(self, method: Method, helper: Port, common: dict[str, Any]) -> _Draft:
+    def _stream(self, method: Method, common: dict[str, Any]) -> Card:
         port = method.input("Limit", "recordLimit", "Record Limit")
         if port.wired:
-            self.fixed_assumptions.append(
-                ("A limit that is computed at run time is not met", common["name"])
-            )
+            meaning = "A limit that is computed at run time is not met"
+            self.fixed_assumptions.append((meaning, common["name"]))
         card = cards.Stream(
-            helper=self._helper(helper.constant),
+            helper=self._helper(method.helper),
             limit=None if port.number is None else int(port.number),
             checks_inputs=False,
             **common,
@@ -268,11 +245,15 @@ class Translator:
         return _sized(card, self._lists.is_of_users(method))
 
 
-def _sized(card: Card, is_of_users: bool, guesses: Sequence[str] = ()) -> _Draft:
+def _sized(card: Card, is_of_users: bool) -> Card:
     """A card whose list is fetched, with the guess at its length."""
-    if is_of_users:
-        return _Draft(card.but(noun="user"), ["users", *guesses])
-    return _Draft(card, ["job_records", *guesses])
+    return assume(card.but(noun="user"), "users") if is_of_users else assume(card, "job_records")
+
+
+def _decided(choice: Card, method: Method, guess: str) -> Card:
+    """The choice as its typed values settle it, or else at guessed odds."""
+    is_met = typed.outcome_of(method)
+    return assume(choice, guess) if is_met is None else choice.but(condition=Chance(int(is_met)))
 
 
 def _written_back(methods: Sequence[Method], wires: Wires) -> dict[Method, Method]:
@@ -298,15 +279,13 @@ def _hands_on_error(if_error: Method) -> bool:
     return any(port.key in read for port in given)
 
 
-def _choice(branches: list[list[_Draft]], name: str) -> _Draft:
+def _choice(branches: list[list[Card]], name: str) -> Card:
     """An If/ElseIf as nested Ifs, each of which halves the branches, so that it stays shallow."""
 
-    def half(some: list[list[_Draft]]) -> list[_Draft]:
+    def half(some: list[list[Card]]) -> list[Card]:
         return [_choice(some, cards.If.ELSE_IF)] if len(some) > 1 else list(chain(*some))
 
     middle = max(len(branches) // 2, 1)
     odds = Chance(middle / max(len(branches), 2))
-    halves = [half(branches[:middle]), half(branches[middle:])]
-    return _Draft(
-        cards.If(odds, block=True, name=name, guessed={"condition": "even_odds"}), branches=halves
-    )
+    first, second = half(branches[:middle]), half(branches[middle:])
+    return cards.If(odds, first, second, block=True, name=name, guessed={"condition": "even_odds"})

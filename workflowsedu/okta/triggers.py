@@ -12,29 +12,21 @@ from workflowsedu.words import clean_name
 
 _COMMANDS = re.compile(r'^commands(\.|$)|"commands"\s*:')
 _HOOK_SIGNS = {
-    "com.okta.appUser.": "user import",
-    "com.okta.user.update": "user import",
-    "LINK_USER": "user import",
-    "CREATE_USER": "user import",
-    "com.okta.identity.patch": "token",
-    "com.okta.access.patch": "token",
-    "com.okta.assertion.patch": "saml",
-    "com.okta.telephony.": "telephony",
-    "VERIFIED": "password import",
-    "com.okta.user.progressive.": "registration",
-    "DENY": "registration",
-    "ALLOW": "registration",
+    "user import": ("com.okta.appUser.", "com.okta.user.update", "LINK_USER", "CREATE_USER"),
+    "token": ("com.okta.identity.patch", "com.okta.access.patch"),
+    "saml": ("com.okta.assertion.patch",),
+    "telephony": ("com.okta.telephony.",),
+    "password import": ("VERIFIED",),
+    "registration": ("com.okta.user.progressive.", "DENY", "ALLOW"),
 }
 """What only one kind of inline hook has in its commands."""
 _HOOK_READS = {
-    "data.identity.": "token",
-    "data.access.": "token",
-    "data.assertion.": "saml",
-    "data.appUser.": "user import",
-    "data.messageProfile.": "telephony",
-    "data.userProfile.": "registration",
-    "data.userProfileUpdate.": "registration",
-    "data.context.credential.": "password import",
+    "token": ("data.identity.", "data.access."),
+    "saml": ("data.assertion.",),
+    "user import": ("data.appUser.",),
+    "telephony": ("data.messageProfile.",),
+    "registration": ("data.userProfile.", "data.userProfileUpdate."),
+    "password import": ("data.context.credential.",),
 }
 """What only one kind has in its request."""
 
@@ -81,13 +73,16 @@ def _unnamed(body: Body, flow: OrderedFlow, streamed: bool) -> tuple[str, trigge
 def inline_hook_kind(methods: Iterable[Method], reads: Sequence[Sequence[str]]) -> str | None:
     """The kind of inline hook that reads these paths or has these cards' answer, if any does."""
     paths = [f"{'.'.join(path)}." for path in reads]
-    asked = (kind for sign, kind in _HOOK_READS.items() for p in paths if p.startswith(sign))
+    for kind, signs in _HOOK_READS.items():
+        if any(path.startswith(signs) for path in paths):
+            return kind
     ports = [port for method in methods for port in method.inputs.values()]
     texts = [text for port in ports for text in (port.key, port.constant) if isinstance(text, str)]
     if not any(map(_COMMANDS.search, texts)):
-        return next(asked, None)
-    answered = (kind for sign, kind in _HOOK_SIGNS.items() for text in texts if sign in text)
-    return next(asked, None) or next(answered, "unknown")
+        return None
+    answer = "\n".join(texts)
+    answered = (kind for kind, signs in _HOOK_SIGNS.items() if any(s in answer for s in signs))
+    return next(answered, "unknown")
 
 
 def _inputs(start: Method) -> dict[str, str]:

@@ -61,9 +61,8 @@ class Log:
     @property
     def counts(self) -> dict[str, int]:
         """How many events of each type there are, the commonest first."""
-        pairs = zip(
-            self.types, np.bincount(self.kinds, minlength=len(self.types)).tolist(), strict=True
-        )
+        counts = np.bincount(self.kinds, minlength=len(self.types)).tolist()
+        pairs = zip(self.types, counts, strict=True)
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     def _rows(self, event_type: str | None) -> NDArray[np.intp]:
@@ -93,9 +92,8 @@ class Log:
         times = self.times[self._rows(event_type)]
         ends = np.searchsorted(times, times + BURST_SECONDS)
         sizes, is_taken, found = ends - np.arange(len(times)), np.zeros(len(times), bool), []
-        for first in np.argsort(-sizes, kind="stable")[
-            : np.count_nonzero(sizes > larger_than)
-        ].tolist():
+        largest_first = np.argsort(-sizes, kind="stable")
+        for first in largest_first[: np.count_nonzero(sizes > larger_than)].tolist():
             if not (is_taken[first] or is_taken[ends[first] - 1]):
                 is_taken[first : ends[first]] = True
                 start = datetime.fromtimestamp(times[first], UTC)
@@ -144,9 +142,8 @@ class Log:
         """
         rows = self._rows(burst.event_type)
         seconds = self.times[rows] - burst.start.timestamp()
-        return self._as_traffic(
-            flow, rows[(seconds > -BURST_SECONDS) & (seconds < 2 * BURST_SECONDS)]
-        )
+        is_near = (seconds > -BURST_SECONDS) & (seconds < 2 * BURST_SECONDS)
+        return self._as_traffic(flow, rows[is_near])
 
     def _as_traffic(self, flow: str, rows: NDArray[np.intp]) -> EventHook:
         seconds = (self.times[rows] - self.times[rows[0]]).round(3).tolist()

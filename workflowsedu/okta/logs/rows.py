@@ -32,7 +32,7 @@ def rows(file: TextIO) -> Iterator[Row]:
     """Each event of the file."""
     start = file.read(_PIECE)
     if start.lstrip()[:1] in ("[", "{"):
-        return (_from_json(event) for value in _values(start, file) for event in _events(value))
+        return _json_rows(_values(start, file))
     return _csv_rows(chain((start + file.readline(_PIECE)).splitlines(keepends=True), file))
 
 
@@ -54,31 +54,28 @@ def _values(text: str, file: TextIO) -> Iterator[Any]:
             yield value
 
 
-def _events(value: Any) -> list[Any]:
+def _json_rows(values: Iterator[Any]) -> Iterator[Row]:
     """A hook's delivery holds its events. Anything else stands for itself."""
-    inner = value
-    for name in ("data", "events"):
-        keys = inner if isinstance(inner, dict) else {}
-        inner = next((keys[key] for key in (name, name.upper(), name.title()) if key in keys), None)
-    return inner if isinstance(inner, list) else [value]
+    for value in map(_with_plain_keys, values):
+        delivered = _with_plain_keys(value.get("data")).get("events")
+        events = map(_with_plain_keys, delivered) if isinstance(delivered, list) else [value]
+        yield from map(_from_json, events)
 
 
-def _from_json(event: Any) -> Row:
-    if not isinstance(event, dict):
-        return None, None, None, None
-    event = _with_plain_keys(event)
+def _from_json(event: dict[str, Any]) -> Row:
     if event.keys() >= _EXECUTION_LOG_KEYS:
         raise ScenarioError(_EXECUTION_LOG)
     targets = event.get("target")
     parties = [*(targets if isinstance(targets, list) else ()), event.get("actor")]
-    known = (_with_plain_keys(each) for each in parties if isinstance(each, dict))
+    known = map(_with_plain_keys, parties)
     users = (each.get("id") for each in known if each.get("type") == "User")
     time = next((event[name] for name in _TIME_COLUMNS if name in event), None)
     return event.get("uuid"), time, event.get("eventtype"), next(users, None)
 
 
-def _with_plain_keys(value: dict[str, Any]) -> dict[str, Any]:
-    return dict(zip(map(_plain, value), value.values(), strict=True))
+def _with_plain_keys(value: Any) -> dict[str, Any]:
+    """What is no object has no keys."""
+    return {_plain(key): inner for key, inner in value.items()} if isinstance(value, dict) else {}
 
 
 @lru_cache(4096)
@@ -111,14 +108,8 @@ def _csv_rows(lines: Iterator[str]) -> Iterator[Row]:
         for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
             cells += [""] * (len(names) - len(cells))
             if cells[time].strip() or cells[kind].strip():
-                user = next(
-                    (cells[id_] for is_a, id_ in parties if cells[is_a].strip() == "User"), ""
-                )
-                yield (
-                    uuid is not None and cells[uuid].strip(),
-                    cells[time],
-                    cells[kind],
-                    user.strip(),
-                )
+                users = (cells[id_] for is_a, id_ in parties if cells[is_a].strip() == "User")
+                event_id = "" if uuid is None else cells[uuid].strip()
+                yield event_id, cells[time], cells[kind], next(users, "").strip()
     except csv.Error as error:
         raise ScenarioError(f"its CSV is damaged ({error}). Download it again.") from None
