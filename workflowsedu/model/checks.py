@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from workflowsedu.model.cards import Stream
 from workflowsedu.model.facts import FACTS
 from workflowsedu.model.flow import event_loops, helpers_of
 from workflowsedu.model.part import ScenarioError, refusal
@@ -71,38 +72,29 @@ def _wrong_triggers(scenario: Scenario) -> Iterator[str | ScenarioError]:
                     f"{place}: no caller can reach this flow, so Close has no connection to close. "
                     "Remove the card, or start the flow with an API Endpoint."
                 )
-            if card.triggers_flow and not isinstance(
-                flows[card.triggers_flow].trigger, EventHook.accepts
-            ):
+            triggered = flows.get(card.triggers_flow or "")
+            if triggered and not isinstance(triggered.trigger, EventHook.accepts):
                 yield (
-                    f"{place}: no Okta event can start {card.triggers_flow!r}. Start that flow "
+                    f"{place}: no Okta event can start {triggered.name!r}. Start that flow "
                     "with an Okta event or an API Endpoint, or name another."
                 )
-            if card.calls and card.needs_stream_inputs:
-                trigger = flows[card.calls].trigger
-                is_strict = isinstance(trigger, Helper) and not trigger.takes_all_in_one
-                if (
-                    isinstance(trigger, Helper)
-                    and is_strict
-                    and (changes := trigger.stream_faults())
-                ):
+            if isinstance(card, Stream) and card.checks_inputs:
+                trigger = flows[card.helper].trigger
+                if not isinstance(trigger, Helper) or trigger.takes_all_in_one:
+                    continue
+                if changes := trigger.stream_faults():
                     yield (
                         f"{place}: a streaming helper takes exactly Record and State, both "
-                        f"objects. In {card.calls!r}, {listing(changes)}."
+                        f"objects. In {card.helper!r}, {listing(changes)}."
                     )
-    for source in scenario.traffic:
-        if isinstance(source, Source) and not isinstance(
-            flows[source.flow].trigger, source.accepts
-        ):
-            trigger, flow_name = flows[source.flow].trigger, repr(source.flow)
-            names, titles = zip(
-                *((kind.__name__, kind.title) for kind in source.accepts), strict=True
-            )
+    for source in (entry for entry in scenario.traffic if isinstance(entry, Source)):
+        if not isinstance(trigger := flows[source.flow].trigger, source.accepts):
+            cannot = f"cannot start {source.flow!r}, whose trigger is"
+            names = listing((kind.__name__ for kind in source.accepts), "or")
+            titles = listing((kind.title for kind in source.accepts), "or")
             yield refusal(
-                f"{type(source).__name__} cannot start {flow_name}, whose trigger is {trigger!r}. "
-                f"Make that {listing(names, 'or')}, or use Calls.",
-                f"This traffic cannot start {flow_name}, whose trigger is {trigger.title}. Make "
-                f"that {listing(titles, 'or')}, or use Direct calls.",
+                f"{type(source).__name__} {cannot} {trigger!r}. Make that {names}, or use Calls.",
+                f"This traffic {cannot} {trigger.title}. Make that {titles}, or use Direct calls.",
             )
 
 

@@ -70,11 +70,11 @@ class Uniform(Distribution):
         return random.uniform(self.mean - spread, self.mean + spread, size)
 
 
-_EXPECTED = "a finite number of seconds, 0 or more, or Exponential(mean) or LogNormal(mean)"
-_IN_A_FORM = (
-    "a finite number of seconds, 0 or more. For a time that varies, change its kind under “More "
-    "settings”"
-)
-
-Duration = Annotated[Seconds | InstanceOf[Distribution], expects(_EXPECTED, _IN_A_FORM)]
-OptionalDuration = Annotated[Duration | None, expects(_EXPECTED, _IN_A_FORM)]
+Duration = Annotated[
+    Seconds | InstanceOf[Distribution],
+    expects(
+        "a finite number of seconds, 0 or more, or Exponential(mean) or LogNormal(mean)",
+        "a finite number of seconds, 0 or more. For a time that varies, change its kind under "
+        "“More settings”",
+    ),
+]

@@ -48,9 +48,8 @@ def expects(description: str, in_a_form: str | None = None, **constraints: Any) 
 
 def _as_list(values: Any) -> Any:
     """Let a generator or an array stand for a list."""
-    return (
-        values if isinstance(values, str | dict) or not hasattr(values, "__iter__") else [*values]
-    )
+    is_iterable = hasattr(values, "__iter__") and not isinstance(values, str | dict)
+    return [*values] if is_iterable else values
 
 
 def _as_printable(value: Any) -> Any:
@@ -72,12 +71,9 @@ Probability = Annotated[float, expects("a chance from 0 to 1", ge=0, le=1), Exam
 Spread = Annotated[Amount, expects("a spread from 0 to 5", le=5)]
 Seconds = Annotated[Amount, expects("a finite number of seconds, 0 or more"), Unit.SECONDS]
 Period = Annotated[Rate, expects("a finite number of seconds above 0"), Unit.SECONDS]
-OptionalSeconds = Annotated[Seconds | None, expects("a finite number of seconds, 0 or more")]
-OptionalPeriod = Annotated[Period | None, expects("a finite number of seconds above 0")]
 
 Count = Annotated[int, expects("a whole number, 0 or more", ge=0, le=_LARGEST)]
 Size = Annotated[int, expects("a whole number, 1 or more", ge=1, le=_LARGEST), Example(50)]
-OptionalSize = Annotated[Size | None, expects("a whole number, 1 or more")]
 ErrorStatus = Annotated[
     int, expects("an HTTP status from 400 to 599", ge=400, le=599), Example(500)
 ]

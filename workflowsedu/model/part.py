@@ -5,7 +5,8 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
 from inspect import signature
-from typing import Any, ClassVar, Self, dataclass_transform, get_type_hints
+from types import NoneType
+from typing import Any, ClassVar, Self, dataclass_transform, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -150,6 +151,8 @@ class Check:
 
     def __init__(self, annotation: Any) -> None:
         self._adapter = _adapter(annotation)
+        if NoneType in get_args(annotation):  # `Seconds | None` is described as `Seconds` is.
+            annotation = get_args(annotation)[0]
         info = FieldInfo.from_annotation(annotation)
         self._expected, self._in_a_form = info.description, info.title
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from workflowsedu.files import StrPath, write_whole
-from workflowsedu.model.file_names import checked_path
 from workflowsedu.model.part import Part, ScenarioError
 from workflowsedu.model.schema import fields_of
 from workflowsedu.words import suggestion
@@ -18,17 +16,6 @@ _CHANGED_DEFAULTS = {3: {"Stream": {"concurrency": 1}}}
 MOST_MEGABYTES = 20
 
 _P = TypeVar("_P", bound=Part)
-
-
-def save(scenario: Part, path: StrPath) -> None:
-    """Write the scenario to a file, all at once or not at all."""
-    write_whole(checked_path(path, 'scenario.save("mine.json")'), dumps(scenario))
-
-
-def load(kind: type[_P], path: StrPath) -> _P:
-    """Read a scenario from a file."""
-    with checked_path(path, 'Scenario.load("mine.json")').open("rb") as file:
-        return loads(kind, file.read(MOST_MEGABYTES * 10**6 + 1), str(path))
 
 
 def dumps(scenario: Part, playground: Part | None = None) -> bytes:

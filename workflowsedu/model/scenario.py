@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import InstanceOf
 
-from workflowsedu.files import StrPath
+from workflowsedu.files import StrPath, write_whole
 from workflowsedu.model import saving
-from workflowsedu.model.fields import Instances, Many, OptionalPeriod, Text, expects
+from workflowsedu.model.fields import Instances, Many, Period, Text, expects
+from workflowsedu.model.file_names import checked_path
 from workflowsedu.model.flow import Flow
 from workflowsedu.model.frozen import FrozenDict
 from workflowsedu.model.part import Part
@@ -43,7 +44,7 @@ class Scenario(Part):
     platform: Annotated[InstanceOf[Platform], expects("Platform() or Platform.ideal()")] = field(
         default_factory=Platform
     )
-    until: OptionalPeriod = None
+    until: Period | None = None
     guesses: Annotated[Many[Text], expects("a list of text")] = ()
     unknowns: Annotated[Many[Text], expects("a list of text")] = field(
         default=(), repr=False, metadata={"hidden": True}
@@ -89,7 +90,7 @@ class Scenario(Part):
         Example:
             >>> wf.Scenario(until=60).save("mine.json")
         """
-        saving.save(self, path)
+        write_whole(checked_path(path, 'scenario.save("mine.json")'), saving.dumps(self))
 
     @classmethod
     def load(cls, path: StrPath) -> "Scenario":
@@ -103,4 +104,5 @@ class Scenario(Part):
             >>> wf.Scenario.load("mine.json")
             Scenario(until=60.0)
         """
-        return saving.load(cls, path)
+        with checked_path(path, 'Scenario.load("mine.json")').open("rb") as file:
+            return saving.loads(cls, file.read(saving.MOST_MEGABYTES * 10**6 + 1), str(path))

@@ -13,8 +13,7 @@ from workflowsedu.model.fields import (
     FlowName,
     Many,
     Name,
-    OptionalPeriod,
-    OptionalSeconds,
+    Period,
     Seconds,
     ServiceName,
     Size,
@@ -154,7 +153,7 @@ class Calls(Source):
     """
 
     waits: Literal["sync", "async"] = "sync"
-    timeout: OptionalPeriod = None
+    timeout: Period | None = None
     with_fates: Switch = False
     _: KW_ONLY
     retries: Annotated[Count, expects("a whole number from 0 to 100", le=100)] = 0
@@ -212,7 +211,7 @@ class Outage(Traffic, abstract=True):
 
     _: KW_ONLY
     at: Seconds = 0
-    until: OptionalSeconds = None
+    until: Seconds | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -221,10 +220,6 @@ class Outage(Traffic, abstract=True):
                 f"{type(self).__name__}: until={self.until:g} is before at={self.at:g}. "
                 "Give a later time, or leave it out."
             )
-
-    def covers(self, time: float) -> bool:
-        """Whether the incident is under way at this time."""
-        return self.at <= time and (self.until is None or time < self.until)
 
 
 class Deactivate(Outage):

@@ -4,15 +4,7 @@ from collections.abc import Mapping
 from dataclasses import field
 from typing import Annotated, ClassVar, Literal
 
-from workflowsedu.model.fields import (
-    Many,
-    Name,
-    OptionalPeriod,
-    OptionalSeconds,
-    Period,
-    Text,
-    expects,
-)
+from workflowsedu.model.fields import Many, Name, Period, Seconds, Text, expects
 from workflowsedu.model.part import Part
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Mode
@@ -106,7 +98,7 @@ class Scheduled(Trigger):
 
     title = "Schedule"
     starts = Mode.STANDARD
-    every: OptionalPeriod = None
+    every: Period | None = None
 
 
 class Polling(Trigger):
@@ -122,17 +114,14 @@ class Polling(Trigger):
     """
 
     title = "Polling"
+    runs_each_record = True
     starts = Mode.STANDARD
     every: Period = 300
-    look_back: OptionalSeconds = None
+    look_back: Seconds | None = None
 
     def first_mode(self, platform: Platform) -> Mode:
         is_fast = platform.low_latency and platform.polling_low_latency
         return Mode.LOW_LATENCY if is_fast else Mode.STANDARD
-
-    @property
-    def runs_each_record(self) -> bool:
-        return True
 
 
 class Helper(Trigger):
@@ -169,12 +158,7 @@ class Helper(Trigger):
         if not isinstance(types, Mapping):
             types = dict.fromkeys(types, "object")
         needed = ("Record", "State")
-        return [
-            *(f"add an input named {name!r}" for name in needed if name not in types),
-            *(
-                f"make {name!r} an object"
-                for name in needed
-                if types.get(name, "object") != "object"
-            ),
-            *(f"remove the input {name!r}" for name in types if name not in needed),
-        ]
+        faults = [f"add an input named {name!r}" for name in needed if name not in types]
+        mistyped = [name for name in needed if types.get(name, "object") != "object"]
+        faults += [f"make {name!r} an object" for name in mistyped]
+        return faults + [f"remove the input {name!r}" for name in types if name not in needed]

@@ -160,11 +160,6 @@ class Card(Part, abstract=True):
         """Whether it is a loop that runs its helper a number of times, with no list."""
         return False
 
-    @property
-    def needs_stream_inputs(self) -> bool:
-        """Whether a helper whose inputs are not Record and State is refused."""
-        return False
-
     def fails_with_helper(self, platform: Platform) -> bool:
         """Whether an error in its helper becomes its own."""
         return bool(self.calls) and self.starts_helper is Start.SYNC

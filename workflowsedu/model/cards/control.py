@@ -9,7 +9,6 @@ from workflowsedu.model.fields import (
     ErrorStatus,
     HelperName,
     Name,
-    OptionalSize,
     Size,
     Switch,
     Text,
@@ -53,10 +52,7 @@ class CallFlowAsync(_HelperCard):
     """
 
     kind = "Call Flow Async"
-
-    @property
-    def starts_helper(self) -> Start:
-        return Start.ASYNC
+    starts_helper = Start.ASYNC
 
 
 LoopVariant = Literal[
@@ -90,10 +86,10 @@ class ForEach(_HelperCard):
     helper_gets = "each item"
     concurrency: Size = 1
     ignore_errors: Switch = False
-    records: Annotated[Count | None, expects("a whole number, 0 or more")] = None
+    records: Count | None = None
     variant: LoopVariant = field(default="For Each", kw_only=True)
     noun: Name = field(default="record", kw_only=True)
-    first: OptionalSize = field(default=None, kw_only=True, metadata={"hidden": True})
+    first: Size | None = field(default=None, kw_only=True, metadata={"hidden": True})
     listed_by: Text = field(default="", kw_only=True, metadata={"hidden": True})
     """In an export, the card elsewhere that fetched its list, and returned only the `first`."""
 
@@ -271,11 +267,8 @@ class IfError(Card):
     """
 
     kind = "If Error"
+    is_block = True
     branch_kinds = (Branch("cards", "try"), Branch("handler", "on error", "after an error"))
     cards: Cards = ()
     handler: Cards = ()
     hands_on_error: Switch = field(default=False, kw_only=True)
-
-    @property
-    def is_block(self) -> bool:
-        return True

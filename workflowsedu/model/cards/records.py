@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, field
-from typing import Annotated, Literal
+from typing import Literal
 
 from workflowsedu.model.cards.base import Query
 from workflowsedu.model.cards.work import Connector
@@ -12,10 +12,8 @@ from workflowsedu.model.fields import (
     Name,
     OptionalHelperName,
     OptionalServiceName,
-    OptionalSize,
     Size,
     Switch,
-    expects,
 )
 from workflowsedu.model.platform import Platform
 from workflowsedu.model.terms import Demotion, Start
@@ -61,14 +59,11 @@ class Search(Records):
     """
 
     kind = "Search"
-    first: OptionalSize = field(default=None, kw_only=True)
-    page_size: OptionalSize = field(default=None, kw_only=True)
+    makes_list = True
+    first: Size | None = field(default=None, kw_only=True)
+    page_size: Size | None = field(default=None, kw_only=True)
     can_stream: Switch = field(default=True, kw_only=True)
     shrinks: Switch = field(default=False, kw_only=True)
-
-    @property
-    def makes_list(self) -> bool:
-        return True
 
     @property
     def query(self) -> Query:
@@ -98,9 +93,9 @@ class Stream(Records):
     service: OptionalServiceName = field()
     helper: HelperName
     _: KW_ONLY
-    limit: Annotated[Count | None, expects("a whole number, 0 or more")] = None
+    limit: Count | None = None
     state: Constants = field(default_factory=dict)
-    concurrency: OptionalSize = None
+    concurrency: Size | None = None
     checks_inputs: Switch = True
     shrinks: Switch = False
 
@@ -118,10 +113,6 @@ class Stream(Records):
 
     def helpers_at_once(self, platform: Platform) -> int:
         return self.concurrency or int(platform.stream_helpers)
-
-    @property
-    def needs_stream_inputs(self) -> bool:
-        return self.checks_inputs
 
     def fails_with_helper(self, platform: Platform) -> bool:
         return bool(platform.stream_stops_on_error)
@@ -196,13 +187,7 @@ class ReadPage(Records):
     """
 
     kind = "Read Page"
+    makes_list = True
+    sets = "offset", "rows"
     page_size: Size = field(default=200, kw_only=True)
     shrinks: Switch = field(default=False, kw_only=True)
-
-    @property
-    def makes_list(self) -> bool:
-        return True
-
-    @property
-    def sets(self) -> tuple[str, ...]:
-        return "offset", "rows"

@@ -3,7 +3,7 @@
 from dataclasses import field
 
 from workflowsedu.model.cards.base import Card, Effect
-from workflowsedu.model.durations import OptionalDuration
+from workflowsedu.model.durations import Duration
 from workflowsedu.model.fields import Name
 from workflowsedu.model.values import Operand
 
@@ -74,13 +74,10 @@ class TableCard(Card, abstract=True):
     """
 
     assumed_time = "table_seconds"
+    kind_of_call = "table"
     table: Name
     key: Operand
-    seconds: OptionalDuration = field(default=None, kw_only=True)
-
-    @property
-    def kind_of_call(self) -> str:
-        return "table"
+    seconds: Duration | None = field(default=None, kw_only=True)
 
 
 class ReadRow(TableCard):

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, field
 from typing import Annotated, ClassVar
 
 from workflowsedu.model.cards.base import Card, Effect
-from workflowsedu.model.durations import Duration, OptionalDuration
+from workflowsedu.model.durations import Duration
 from workflowsedu.model.fields import (
     Amount,
     Count,
@@ -14,7 +14,6 @@ from workflowsedu.model.fields import (
     OptionalFlowName,
     OptionalHelperName,
     OptionalName,
-    OptionalSeconds,
     OptionalServiceName,
     Seconds,
     Size,
@@ -39,7 +38,7 @@ class Function(Card):
 
     kind = "Function"
     name: Text = ""
-    seconds: OptionalDuration = None
+    seconds: Duration | None = None
     megabytes: Amount = 0
 
 
@@ -59,7 +58,7 @@ class Connector(Card, abstract=True):
 
     service: OptionalServiceName = None
     _: KW_ONLY
-    seconds: OptionalDuration = None
+    seconds: Duration | None = None
     fails_on: Annotated[
         Mapping[Size, ErrorStatus],
         expects(
@@ -68,7 +67,7 @@ class Connector(Card, abstract=True):
         ),
     ] = field(default_factory=dict)
     retries: Annotated[Count, expects("a whole number from 0 to 10,000", le=10_000)] = 0
-    retry_after: OptionalSeconds = None
+    retry_after: Seconds | None = None
     call: OptionalName = None
     error_flow: OptionalHelperName = None
     api_connector: Switch = False
@@ -77,6 +76,7 @@ class Connector(Card, abstract=True):
 
     usual_call: ClassVar[str] = "read"
     assumed_time = "connector_seconds"
+    can_fail = True
 
     @property
     def kind_of_call(self) -> str:
@@ -100,10 +100,6 @@ class Connector(Card, abstract=True):
 
     def generous_seconds(self, platform: Platform) -> float:
         return math.inf if self.retries else super().generous_seconds(platform)
-
-    @property
-    def can_fail(self) -> bool:
-        return True
 
 
 class Action(Connector):
