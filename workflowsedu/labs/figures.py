@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from workflowsedu.labs.steps import Goal
 from workflowsedu.model.terms import Fate, Reply, State
 from workflowsedu.results.history import NONE
 from workflowsedu.results.rows import CallRow, ExecutionRow
@@ -17,6 +18,11 @@ _REACHED = (Fate.DONE, Fate.DONE_TWICE)
 def having(run: Run, *fates: Fate) -> int:
     """How many of the run's first group of people have one of these fates."""
     return sum(len(people.items.where(fate=[*fates])) for people in run.history.people[:1])
+
+
+def done(run: Run) -> str:
+    """How many of them had their work done once, as the option of a question."""
+    return f"{having(run, Fate.DONE):,}"
 
 
 def missed(run: Run) -> int:
@@ -82,3 +88,12 @@ def slowest(waits: Floats) -> str:
     """The longest of some waits in words, or how many never end."""
     never = int(np.isinf(waits).sum())
     return f"{never} of {len(waits)} never" if never else f"up to {duration(waits.max())}"
+
+
+def served_within(text: str, service: str, seconds: float) -> Goal:
+    """The goal that a service serves each triggered execution within this time."""
+    return Goal(
+        text,
+        lambda run: waits_for(run, service).max() <= seconds,
+        lambda run: slowest(waits_for(run, service)),
+    )

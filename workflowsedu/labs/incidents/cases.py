@@ -8,6 +8,7 @@ import workflowsedu as wf
 from workflowsedu.labs import causes
 from workflowsedu.labs.figures import is_all_done, seconds_in_line
 from workflowsedu.labs.incidents.case import Incident
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.model.triggers import Trigger
@@ -25,14 +26,9 @@ def _design(
     service: wf.Service | None = None,
 ) -> wf.Scenario:
     """A flow, with any helper "One user". Without traffic, it is started once."""
-    flows = [wf.Flow(name, trigger, cards), wf.Flow("One user", wf.Helper(), helper)]
-    is_crowded = any(isinstance(each, wf.OtherTenants) for each in traffic)
-    return wf.Scenario(
-        flows if helper else flows[:1],
-        [service or wf.Service("App")],
-        traffic or [wf.Calls(name, wf.At(0))],
-        wf.Platform.ideal(standard_workers=10) if is_crowded else wf.Platform.ideal(),
-    )
+    helpers = [wf.Flow("One user", wf.Helper(), helper)] if helper else []
+    flows = [wf.Flow(name, trigger, cards), *helpers]
+    return ideal(flows, *traffic, services=[service or wf.Service("App")])
 
 
 def slow_reset(chance: Random) -> Incident:
@@ -42,7 +38,8 @@ def slow_reset(chance: Random) -> Incident:
     hook = wf.EventHook("Reset", wf.Steady(chance.randint(3, 5), every=2, at=1))
 
     def design(*cards: Card) -> wf.Scenario:
-        return _design("Reset", wf.OktaEvent(name="Password Reset"), cards, [hook, crowd])
+        flow = wf.Flow("Reset", wf.OktaEvent(name="Password Reset"), cards)
+        return ideal([flow], hook, crowd, standard_workers=10)
 
     return Incident(
         "Queues and low latency",
@@ -65,9 +62,9 @@ def two_mails(chance: Random) -> Incident:
     """An endpoint answers too late, and gets its batch again."""
     n, send = chance.randint(5, 9), wf.Action("Send welcome", "App", seconds=0.8)
 
-    def design(*cards: Card, work: Card = send) -> wf.Scenario:
+    def design(*cards: Card) -> wf.Scenario:
         hook = wf.EventHook("Welcome", wf.Burst(n))
-        return _design("Welcome", wf.ApiEndpoint(), cards, [hook], [work])
+        return _design("Welcome", wf.ApiEndpoint(), cards, [hook], [send])
 
     loop = wf.ForEach("One user")
     return Incident(
@@ -89,19 +86,15 @@ def two_mails(chance: Random) -> Incident:
 def still_active(chance: Random) -> Incident:
     """One error ends a batch."""
     n, bad = chance.randint(12, 20), chance.randint(2, 5)
-    suspend, hook = (
-        wf.Action("Suspend", "App", seconds=0.4, fails_on={bad: 500}),
-        wf.EventHook("Offboard", wf.Burst(n)),
-    )
+    suspend = wf.Action("Suspend", "App", seconds=0.4, fails_on={bad: 500})
+    hook = wf.EventHook("Offboard", wf.Burst(n))
 
     def in_turn(card: Card) -> wf.Scenario:
         return _design("Offboard", wf.OktaEvent(name="User Deactivated"), [card], [hook])
 
     def looped(ignore_errors: bool) -> wf.Scenario:
-        trigger, loop = (
-            wf.OktaEvent("list", name="User Deactivated"),
-            wf.ForEach("One user", 1, ignore_errors),
-        )
+        trigger = wf.OktaEvent("list", name="User Deactivated")
+        loop = wf.ForEach("One user", 1, ignore_errors)
         return _design("Offboard", trigger, [loop], [hook], [suspend])
 
     return Incident(
@@ -135,9 +128,8 @@ def quiet_morning(chance: Random) -> Incident:
     ]
 
     def with_job(*checks: Card) -> wf.Scenario:
-        job = wf.Flow(
-            "Catch up", wf.Scheduled(), [wf.Stream("App", "One user", records=n, subjects=True)]
-        )
+        leavers = wf.Stream("App", "One user", records=n, subjects=True)
+        job = wf.Flow("Catch up", wf.Scheduled(), [leavers])
         flows = [*scenario.flows, job, wf.Flow("One user", wf.Helper(), [*checks, remove])]
         return scenario.but(flows=flows, traffic=[*traffic, wf.Calls("Catch up", wf.At(60 * n))])
 
@@ -217,26 +209,23 @@ def low_count(chance: Random) -> Incident:
         wf.WriteRow("Totals", "seats", wf.Value("seats"), seconds=0.2),
     ]
 
-    def design(loop: Card, helper: Sequence[Card] = add) -> wf.Scenario:
-        return _design("Count seats", wf.Scheduled(), [wf.Search(records=n), loop], helper=helper)
+    def design(cards: Sequence[Card], *helper: Card) -> wf.Scenario:
+        return _design("Count seats", wf.Scheduled(), cards, helper=helper)
 
-    loop = wf.ForEach("One user", at_once)
+    search, loop = wf.Search(records=n), wf.ForEach("One user", at_once)
     in_state = wf.Stream(None, "One user", records=n, state={"seats": 0})
+    new_row = wf.CreateRow("Seats", wf.Value("id"))
     return Incident(
         "Totals and helpers",
         ("08-pagination", "09-helpers"),
         f"We pay for {n} seats, and the report counts {n // at_once}.",
-        design(loop),
+        design([search, loop], *add),
         (causes.OVERWRITTEN, causes.CAPPED, causes.THROTTLED),
         "Every helper ran, several at one time, and each reads and writes the same row.",
         {
-            "Add a row for each, and total the rows": design(
-                loop, [wf.CreateRow("Seats", wf.Value("id"))]
-            ),
-            "Set concurrency to 2": design(loop.but(concurrency=2)),
-            "Stream, and add up in State": _design(
-                "Count seats", wf.Scheduled(), [in_state], helper=[wf.AddToValue("State.seats")]
-            ),
+            "Add a row for each, and total the rows": design([search, loop], new_row),
+            "Set concurrency to 2": design([search, loop.but(concurrency=2)], *add),
+            "Stream, and add up in State": design([in_state], wf.AddToValue("State.seats")),
         },
         "A new row depends on no earlier read. Even two helpers at a time overwrite each other.",
     )
@@ -245,10 +234,8 @@ def low_count(chance: Random) -> Incident:
 def not_found(chance: Random) -> Incident:
     """A flow reads an account that an app does not show yet."""
     n, app = chance.randint(4, 8), wf.Service("App", write_lag=chance.choice((1, 1.5, 2)))
-    create, read = (
-        wf.Action("Create user", "App", seconds=0.4),
-        wf.Lookup("Read user", "App", seconds=0.2),
-    )
+    create = wf.Action("Create user", "App", seconds=0.4)
+    read = wf.Lookup("Read user", "App", seconds=0.2)
     grant = wf.Action("Add to group", seconds=0.3)
 
     def design(*cards: Card) -> wf.Scenario:

@@ -3,11 +3,10 @@
 import numpy as np
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
-from workflowsedu.labs.figures import having, is_all_done, missed, served
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.figures import done, having, is_all_done, missed, served
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Fate
 from workflowsedu.words import duration
@@ -46,12 +45,9 @@ def offboarding(
         helpers.append(wf.Flow("One leaver", wf.Helper(), cards))
         cards = [wf.ForEach("One leaver", concurrency, ignore_errors)]
     limits = [wf.FixedWindow(rate_limit, 60)] if rate_limit else []
-    return wf.Scenario(
-        flows=[wf.Flow("Offboard", TRIGGERS[trigger], cards), *helpers],
-        services=[wf.Service("Slack", *limits)],
-        traffic=[wf.EventHook("Offboard", wf.Burst(batch_size))],
-        platform=wf.Platform.ideal(),
-    )
+    flows = [wf.Flow("Offboard", TRIGGERS[trigger], cards), *helpers]
+    hook = wf.EventHook("Offboard", wf.Burst(batch_size))
+    return ideal(flows, hook, services=[wf.Service("Slack", *limits)])
 
 
 def _still_active(run: wf.Run) -> str:
@@ -62,10 +58,6 @@ def _still_active(run: wf.Run) -> str:
 def _loop_time(run: wf.Run) -> str:
     first = run.history.execution(1)
     return f"{first.size} in {duration(first.ended - first.created)}, {_still_active(run)}"
-
-
-def _suspended(run: wf.Run) -> str:
-    return str(having(run, Fate.DONE))
 
 
 lab = Lab(
@@ -93,7 +85,7 @@ lab = Lab(
             "Ten people leave at once, so Okta sends their events together, as one batch. Slack "
             "answers the fourth call with an error. How many accounts get suspended?",
             options=("0", "3", "9", "10"),
-            outcome=_suspended,
+            outcome=done,
             why="The events of a batch run in turn, and an error abandons the rest. Those get no "
             "execution, so Execution History has no row for them.",
         ),
@@ -123,7 +115,7 @@ lab = Lab(
             "starts a flow. No call fails. How many accounts get suspended?",
             settings={"failing_event": None, "trigger": API_ENDPOINT},
             options=("0", "1", "10"),
-            outcome=_suspended,
+            outcome=done,
             why="The whole batch is one execution, and its cards see only the first event. Nine "
             "are skipped under a row that says Success.",
         ),
@@ -161,12 +153,9 @@ def twenty_leavers(
     if loop != NO_LOOP and run_mode == "List of Records":
         helpers.append(wf.Flow("One leaver", wf.Helper(), cards))
         cards = [wf.ForEach("One leaver", 5, ignore_errors=loop == IGNORE_ERRORS)]
-    return wf.Scenario(
-        flows=[wf.Flow("Offboard", RUN_MODES[run_mode], cards), *helpers],
-        services=[wf.Service("Slack", wf.InFlight(25))],
-        traffic=[wf.EventHook("Offboard", wf.Burst(leavers))],
-        platform=wf.Platform.ideal(),
-    )
+    flows = [wf.Flow("Offboard", RUN_MODES[run_mode], cards), *helpers]
+    hook = wf.EventHook("Offboard", wf.Burst(leavers))
+    return ideal(flows, hook, services=[wf.Service("Slack", wf.InFlight(25))])
 
 
 def _active_after_a_minute(run: wf.Run) -> int:

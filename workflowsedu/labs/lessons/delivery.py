@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import having, missed, missed_of_all, reached, served
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.checks import check
 from workflowsedu.model.terms import Fate
@@ -53,7 +52,7 @@ def offboarding(minutes: int, kind: str, check: str, repairs_at: Sequence[int]) 
             wf.Flow("One leaver", wf.Helper(), CHECKS[check] + work),
         ]
         traffic.append(wf.Calls("Repair", wf.At(*(minute * 60 for minute in repairs_at))))
-    return wf.Scenario(flows, [wf.Service("Help desk")], traffic, wf.Platform.ideal())
+    return ideal(flows, *traffic)
 
 
 def incident(minutes: int, kind: str, repair: str) -> wf.Scenario:
@@ -169,11 +168,8 @@ ANSWERS = {"200 OK": 200, "400 Bad Request": 400, "429 Too Many Requests": 429, 
 def answering(seconds: float, answer: str) -> wf.Scenario:
     """An event hook calls a flow that opens a ticket and then answers."""
     cards = [wf.Action("Open ticket", seconds=seconds), wf.ReturnRaw(ANSWERS[answer])]
-    return wf.Scenario(
-        flows=[wf.Flow("Offboard", wf.ApiEndpoint(), cards)],
-        traffic=[wf.EventHook("Offboard", wf.Burst(1))],
-        platform=wf.Platform.ideal(),
-    )
+    flow = wf.Flow("Offboard", wf.ApiEndpoint(), cards)
+    return ideal([flow], wf.EventHook("Offboard", wf.Burst(1)))
 
 
 def _is_sent_again(run: wf.Run) -> bool:
@@ -240,7 +236,7 @@ def repeating(way: str, again: int) -> wf.Scenario:
         job = wf.Flow("Tickets", wf.Scheduled(), [search, wf.ForEach("One user")])
         flows = [job, wf.Flow("One user", wf.Helper(), [ticket])]
         traffic = wf.Calls("Tickets", wf.At(0, again))
-    return wf.Scenario(flows, [wf.Service("Help desk")], [traffic], wf.Platform.ideal())
+    return ideal(flows, traffic)
 
 
 def _done_twice(run: wf.Run) -> int:
@@ -316,7 +312,7 @@ def overtaking(delay: int, rereads: bool) -> wf.Scenario:
     events = wf.EventHook(
         "Sync", wf.At(0, 2.5), subjects=[1], states=["deactivated", "active"], delays=[delay, 0]
     )
-    return wf.Scenario([wf.Flow("Sync", wf.OktaEvent(), cards)], [], [events], wf.Platform.ideal())
+    return ideal([wf.Flow("Sync", wf.OktaEvent(), cards)], events)
 
 
 def in_the_app(run: wf.Run) -> str:
@@ -382,11 +378,8 @@ def busy_day(events: int, extra: str) -> wf.Scenario:
             traffic += [wf.EventHook("Endpoint", wf.At())] * (OKTA.event_hooks + 1)
         else:
             traffic += [wf.InlineHook("Endpoint", wf.At())] * (OKTA.inline_hooks + 1)
-    platform = wf.Platform.ideal(
-        daily_events=OKTA.daily_events // SCALE,
-        daily_events_warning=OKTA.daily_events_warning // SCALE,
-    )
-    scenario = wf.Scenario(flows, [], traffic, platform)
+    most, warning = OKTA.daily_events // SCALE, OKTA.daily_events_warning // SCALE
+    scenario = ideal(flows, *traffic, daily_events=most, daily_events_warning=warning)
     check(scenario)
     return scenario
 

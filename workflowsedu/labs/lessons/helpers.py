@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import matches, served
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.words import count, duration, listing
 
@@ -23,11 +22,7 @@ def _chain(depth: int, call_async: bool, pass_name: bool, last: Sequence[Card]) 
     if pass_name:
         steps[0].insert(0, wf.SetValue("origin", names[0]))
     triggers = [wf.Delegated(), *[wf.Helper()] * depth]
-    return wf.Scenario(
-        flows=[wf.Flow(*parts) for parts in zip(names, triggers, [*steps, last], strict=True)],
-        traffic=[wf.Calls(names[0], wf.At(0))],
-        platform=wf.Platform.ideal(),
-    )
+    return ideal([wf.Flow(*parts) for parts in zip(names, triggers, [*steps, last], strict=True)])
 
 
 def lineage(depth: int, call_async: bool, pass_name: bool) -> dict[str, object]:
@@ -56,12 +51,12 @@ def who_called(depth: int, call_async: bool, pass_name: bool) -> wf.Scenario:
     return _chain(depth, call_async, pass_name, cards)
 
 
-def _told(run: wf.Run, table: str) -> dict[object, object]:
-    return dict(run.table(table))
+def _seen(run: wf.Run) -> dict[object, object]:
+    return dict(run.table(_SEEN))
 
 
 def _alert_reads(run: wf.Run) -> str:
-    return listing(map(str, _told(run, _SEEN).values()))
+    return listing(map(str, _seen(run).values()))
 
 
 lab = Lab(
@@ -82,7 +77,7 @@ lab = Lab(
             "log records. In this test they agree. Add levels until Alert names another flow.",
             settings={"depth": 1},
             controls=("depth",),
-            goal=lambda run: _told(run, _SEEN)["Caller"] != CALLERS[0],
+            goal=lambda run: _seen(run)["Caller"] != CALLERS[0],
             answer={"depth": 3},
             why="Caller and Parent name the flow one level up. Only Root names the first, and "
             "Alert cannot read the log.",
@@ -91,7 +86,7 @@ lab = Lab(
             "Tell it",
             "The alert should name Offboard, where it all began. Let Alert read that name.",
             controls=("call_async", "pass_name"),
-            goal=lambda run: CALLERS[0] in _told(run, _SEEN).values(),
+            goal=lambda run: CALLERS[0] in _seen(run).values(),
             answer={"pass_name": True},
             why="An input of your own reaches any depth. Async changes neither Caller nor the log.",
         ),
@@ -115,16 +110,12 @@ def clean_up(
         records=groups, first=first, seconds=0.5, name="List groups", noun="group"
     )
     remove = wf.Action("Remove user", "Directory", seconds=0.5)
-    return wf.Scenario(
-        flows=[
-            wf.Flow("Clean up", wf.Scheduled(), [leavers, wf.ForEach("One user", concurrency)]),
-            wf.Flow("One user", wf.Helper(), [memberships, *before_loop, wf.ForEach("One group")]),
-            wf.Flow("One group", wf.Helper(), [*first_cards, remove]),
-        ],
-        services=[wf.Service("Directory", *limits)],
-        traffic=[wf.Calls("Clean up", wf.At(0))],
-        platform=wf.Platform.ideal(throttle_helpers=threshold),
-    )
+    flows = [
+        wf.Flow("Clean up", wf.Scheduled(), [leavers, wf.ForEach("One user", concurrency)]),
+        wf.Flow("One user", wf.Helper(), [memberships, *before_loop, wf.ForEach("One group")]),
+        wf.Flow("One group", wf.Helper(), [*first_cards, remove]),
+    ]
+    return ideal(flows, services=[wf.Service("Directory", *limits)], throttle_helpers=threshold)
 
 
 def _executions(run: wf.Run) -> int:

@@ -1,18 +1,17 @@
 """Lesson 2: how an execution gets into low-latency mode, and the seven ways to lose it."""
 
+from functools import partial
+
 import numpy as np
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
-from workflowsedu.labs.figures import executions_of, slowest, waits_for
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.lessons.queues import large_flows, people
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.figures import executions_of, served_within, slowest, waits_for
+from workflowsedu.labs.lessons.shared import ideal, large_flows, people
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Mode, Reply
 from workflowsedu.results.table import Floats
-from workflowsedu.runs.run import Run
 from workflowsedu.words import duration
 
 TRIGGERS = {
@@ -29,7 +28,8 @@ TRIGGERS = {
 PAUSES = {card.kind: card for card in (wf.WaitFor(1), wf.WaitUntil(5), wf.Pause(3))}
 NO_CALLER = {"trigger": wf.Delegated.title}
 """For a step that takes over a minute, when a caller would be dropped."""
-BUSY_PLATFORM = wf.Platform.ideal(low_latency_workers=2, standard_workers=2)
+_busy = partial(ideal, low_latency_workers=2, standard_workers=2)
+"""A scenario with only two workers for each queue."""
 
 
 def onboarding(
@@ -63,23 +63,23 @@ def onboarding(
         wf.Action("Provision", "Slack", seconds=provisioning, retries=retries, retry_after=60)
     )
     limits = [wf.FixedWindow(1, 60)] if rate_limit else []
-    return wf.Scenario(
-        flows=[wf.Flow("Onboard", TRIGGERS[trigger], cards), *helpers],
+    return _busy(
+        [wf.Flow("Onboard", TRIGGERS[trigger], cards), *helpers],
+        people("Onboard", wf.At(0)),
         services=[wf.Service("Slack", *limits)],
-        traffic=[people("Onboard", wf.At(0))],
-        platform=BUSY_PLATFORM.but(resource_cpu_seconds=wf.Platform().resource_cpu_seconds),
+        resource_cpu_seconds=wf.Platform().resource_cpu_seconds,
     )
 
 
-def _began_in(run: Run) -> Mode:
+def _began_in(run: wf.Run) -> Mode:
     return executions_of(run, "Onboard").first().mode
 
 
-def _ended_in(run: Run, flow: str = "Onboard") -> Mode:
+def _ended_in(run: wf.Run, flow: str = "Onboard") -> Mode:
     return executions_of(run, flow).first().final_mode
 
 
-def _is_demoted(run: Run) -> bool:
+def _is_demoted(run: wf.Run) -> bool:
     return _ended_in(run) is not _began_in(run)
 
 
@@ -174,14 +174,11 @@ def short_wait(large: int, wait: bool) -> wf.Scenario:
     cards: list[Card] = [wf.Lookup("Find user", seconds=1), wf.Action("Invite user", seconds=1)]
     if wait:
         cards.insert(1, wf.WaitFor(1))
-    return wf.Scenario(
-        flows=[wf.Flow("Onboard", wf.Webhook(name="Employee Hired"), cards)],
-        traffic=[large_flows(large), people("Onboard", wf.Steady(4, every=1.5))],
-        platform=BUSY_PLATFORM,
-    )
+    flow = wf.Flow("Onboard", wf.Webhook(name="Employee Hired"), cards)
+    return _busy([flow], large_flows(large), people("Onboard", wf.Steady(4, every=1.5)))
 
 
-def _slowest(run: Run) -> float:
+def _slowest(run: wf.Run) -> float:
     rows = executions_of(run, "Onboard")
     return float(np.max(rows["ended"] - rows["created"]))
 
@@ -223,16 +220,9 @@ def called_both_ways(calls: int, large: int, helper_waits: bool) -> wf.Scenario:
     work: list[Card] = [wf.Function("Do the work", 1)]
     if helper_waits:
         work = [wf.Function("Prepare", 0.5), wf.WaitFor(1), *work]
-    return wf.Scenario(
-        flows=[
-            wf.Flow(
-                "Parent", wf.ApiEndpoint(), [wf.CallFlow("Helper"), wf.CallFlowAsync("Helper")]
-            ),
-            wf.Flow("Helper", wf.Helper(), work),
-        ],
-        traffic=[large_flows(large), people("Parent", wf.Steady(calls, every=2))],
-        platform=BUSY_PLATFORM,
-    )
+    cards = [wf.CallFlow("Helper"), wf.CallFlowAsync("Helper")]
+    flows = [wf.Flow("Parent", wf.ApiEndpoint(), cards), wf.Flow("Helper", wf.Helper(), work)]
+    return _busy(flows, large_flows(large), people("Parent", wf.Steady(calls, every=2)))
 
 
 both_ways = Lab(
@@ -285,19 +275,15 @@ def access_request(close: str, grant: str, follow_up: str, large: int = 6) -> wf
     if close != NO_CLOSE:
         cards.insert(0 if close == CLOSE_FIRST else 1, wf.Close())
     message = wf.Action("Send message", "Slack", seconds=0.5)
-    return wf.Scenario(
-        flows=[
-            wf.Flow("Request", wf.ApiEndpoint(), cards),
-            wf.Flow("Grant", wf.Helper(), [wf.Action("Add to group", "Directory", seconds=1)]),
-            wf.Flow("Follow up", wf.Helper(), [wf.WaitFor(5), message]),
-        ],
-        services=[wf.Service("Directory"), wf.Service("Slack")],
-        traffic=[large_flows(large), people("Request", wf.Steady(4, every=2, at=1))],
-        platform=BUSY_PLATFORM,
-    )
+    flows = [
+        wf.Flow("Request", wf.ApiEndpoint(), cards),
+        wf.Flow("Grant", wf.Helper(), [wf.Action("Add to group", "Directory", seconds=1)]),
+        wf.Flow("Follow up", wf.Helper(), [wf.WaitFor(5), message]),
+    ]
+    return _busy(flows, large_flows(large), people("Request", wf.Steady(4, every=2, at=1)))
 
 
-def _answers_take(run: Run) -> Floats:
+def _answers_take(run: wf.Run) -> Floats:
     """An error is no answer."""
     requests = run.history.requests
     is_answered = requests.has(outcome=Reply.SUCCESS)
@@ -325,11 +311,7 @@ challenge = Lab(
     ),
     task="Grant access quickly on a busy day, and keep the portal's answers quick too.",
     goals=(
-        Goal(
-            "Access is granted within 2 s",
-            lambda run: waits_for(run, "Directory").max() <= 2,
-            lambda run: slowest(waits_for(run, "Directory")),
-        ),
+        served_within("Access is granted within 2 s", "Directory", 2),
         Goal(
             "The portal has its answer within 2 s",
             lambda run: _answers_take(run).max() <= 2,

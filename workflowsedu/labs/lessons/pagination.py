@@ -3,11 +3,10 @@
 from typing import Literal
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import is_all_done, matches, missed_of_all
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.results.totals import totals
 from workflowsedu.words import count, duration
@@ -34,27 +33,23 @@ CHECK = wf.Action("Check record", seconds=0.25)
 
 
 def _scenario(cards: list[Card], *helpers: wf.Flow, page_size: int = PAGE) -> wf.Scenario:
-    return wf.Scenario(
-        flows=[wf.Flow("Report", wf.Scheduled(), cards), *helpers],
-        services=[wf.Service("API")],
-        traffic=[wf.Calls("Report", wf.At(0))],
-        platform=wf.Platform.ideal(stream_page_size=page_size, stream_record_seconds=0.3),
-    )
+    flows = [wf.Flow("Report", wf.Scheduled(), cards), *helpers]
+    return ideal(flows, stream_page_size=page_size, stream_record_seconds=0.3)
 
 
 def _counting_in(store: str) -> list[Card]:
+    if store == NOWHERE:
+        return []
+    if store == STATE:
+        return [wf.AddToValue("State.count")]
+    if store == NEW_ROWS:
+        return [wf.CreateRow("count", wf.Value("root"), seconds=0.5)]
     key = wf.Value("root") if store == RUN_ROW else "total"
-    add_to_row: list[Card] = [
+    return [
         wf.ReadRow("count", key, "count", default=0, seconds=0.1),
         wf.AddToValue("count"),
         wf.WriteRow("count", key, wf.Value("count"), seconds=0.5),
     ]
-    others: dict[str, list[Card]] = {
-        NOWHERE: [],
-        STATE: [wf.AddToValue("State.count")],
-        NEW_ROWS: [wf.CreateRow("count", wf.Value("root"), seconds=0.5)],
-    }
-    return others.get(store, add_to_row)
 
 
 def counting(

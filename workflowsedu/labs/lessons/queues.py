@@ -3,24 +3,12 @@
 import math
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
-from workflowsedu.labs.figures import seconds_in_line, slowest, timeouts, waits_for
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
-from workflowsedu.model.arrivals import Arrivals
+from workflowsedu.labs.figures import seconds_in_line, served_within, slowest, timeouts, waits_for
+from workflowsedu.labs.lessons.shared import ideal, large_flows, people
 from workflowsedu.model.cards import Card
 from workflowsedu.words import duration
-
-
-def large_flows(n: int) -> wf.OtherTenants:
-    """Other orgs' work, which joins the standard line first."""
-    return wf.OtherTenants(wf.Burst(n), seconds=4)
-
-
-def people(flow: str, arrivals: Arrivals) -> wf.Calls:
-    """Starts of a flow, each for a person with a name."""
-    return wf.Calls(flow, arrivals, with_fates=True)
 
 
 def one_queue(
@@ -32,12 +20,10 @@ def one_queue(
         cards.append(wf.WaitFor(5))
     cards.append(wf.Action("Unlock account", "Slack", seconds=slack))
     limits = [wf.FixedWindow(2, 15)] if rate_limit else []
-    return wf.Scenario(
-        flows=[wf.Flow("Unlock", wf.Delegated(), cards)],
-        services=[wf.Service("Slack", *limits, waits_for_reset=True)],
-        traffic=[large_flows(large), people("Unlock", wf.Steady(requests, every=2, at=1))],
-        platform=wf.Platform.ideal(low_latency=False, standard_workers=2),
-    )
+    flow = wf.Flow("Unlock", wf.Delegated(), cards)
+    traffic = large_flows(large), people("Unlock", wf.Steady(requests, every=2, at=1))
+    app = wf.Service("Slack", *limits, waits_for_reset=True)
+    return ideal([flow], *traffic, services=[app], low_latency=False, standard_workers=2)
 
 
 def _longest_line(run: wf.Run) -> str:
@@ -124,15 +110,13 @@ def sign_ins(large: int, throttled: bool, low_latency: bool) -> wf.Scenario:
         big_list = wf.Function("Sort a big list", seconds=2, megabytes=60)
         flows.append(wf.Flow("Bulk sync", wf.Scheduled(), [big_list]))
         traffic.insert(0, wf.Calls("Bulk sync", wf.Steady(4, every=0.25)))
-    return wf.Scenario(
-        flows=flows,
-        traffic=traffic,
-        platform=wf.Platform.ideal(
-            low_latency=low_latency,
-            low_latency_workers=1,
-            standard_workers=2 if low_latency else 3,
-            throttle_megabytes=50,
-        ),
+    return ideal(
+        flows,
+        *traffic,
+        low_latency=low_latency,
+        low_latency_workers=1,
+        standard_workers=2 if low_latency else 3,
+        throttle_megabytes=50,
     )
 
 
@@ -183,17 +167,10 @@ before_and_after = Lab(
 
 def surge(lag: float) -> wf.Scenario:
     """Two dozen webhooks come twice as fast as two workers serve them, until six more arrive."""
-    return wf.Scenario(
-        flows=[
-            wf.Flow(
-                "New hire",
-                wf.Webhook(name="Employee Hired"),
-                [wf.Action("Create account", seconds=2)],
-            )
-        ],
-        traffic=[people("New hire", wf.Steady(24, every=0.5))],
-        platform=wf.Platform.ideal(low_latency_workers=2, extra_workers=6, capacity_lag=lag),
-    )
+    create = wf.Action("Create account", seconds=2)
+    flow = wf.Flow("New hire", wf.Webhook(name="Employee Hired"), [create])
+    hires = people("New hire", wf.Steady(24, every=0.5))
+    return ideal([flow], hires, low_latency_workers=2, extra_workers=6, capacity_lag=lag)
 
 
 capacity = Lab(
@@ -235,15 +212,13 @@ def help_desk(find_user: str, report: str, requests: int = 8) -> wf.Scenario:
         IN_BACKGROUND: [find, unlock, wf.CallFlowAsync("Report")],
         LEFT_OUT: [find, unlock],
     }
-    return wf.Scenario(
-        flows=[
-            wf.Flow("Unlock", wf.Delegated(), designs[report]),
-            wf.Flow("Report", wf.Helper(), [write]),
-        ],
-        services=[wf.Service("Slack"), wf.Service("Audit")],
-        traffic=[people("Unlock", wf.Steady(requests, every=1, at=1))],
-        platform=wf.Platform.ideal(low_latency_workers=2, standard_workers=2),
-    )
+    flows = [
+        wf.Flow("Unlock", wf.Delegated(), designs[report]),
+        wf.Flow("Report", wf.Helper(), [write]),
+    ]
+    calls = people("Unlock", wf.Steady(requests, every=1, at=1))
+    apps = [wf.Service("Slack"), wf.Service("Audit")]
+    return ideal(flows, calls, services=apps, low_latency_workers=2, standard_workers=2)
 
 
 challenge = Lab(
@@ -266,11 +241,7 @@ challenge = Lab(
     task="Unlock people quickly, and keep the audit report. An async helper is one that your flow "
     "starts and does not wait for. It runs in the standard queue.",
     goals=(
-        Goal(
-            "Each account is unlocked within 2 s",
-            lambda run: waits_for(run, "Slack").max() <= 2,
-            lambda run: slowest(waits_for(run, "Slack")),
-        ),
+        served_within("Each account is unlocked within 2 s", "Slack", 2),
         Goal(
             "Each unlock has its report",
             lambda run: waits_for(run, "Audit").max() < math.inf,

@@ -1,11 +1,10 @@
 """Lesson 12: what works when it is tested slowly, and fails at speed."""
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider
-from workflowsedu.labs.figures import having, is_all_done, missed, missed_of_all
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.figures import done, is_all_done, missed, missed_of_all
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.facts import ADVICE
 from workflowsedu.model.terms import Fate
@@ -14,7 +13,6 @@ from workflowsedu.words import count, duration
 
 _LAG, _SHOWS_AFTER = ADVICE["write_lag"].value, ADVICE["shows_after"].value
 _PEOPLE = ("flow", "history", "fates")
-_IDEAL = wf.Platform.ideal()
 
 
 def onboarding(lag: float, wait: float | None, joiners: int = 8, retries: int = 0) -> wf.Scenario:
@@ -25,16 +23,9 @@ def onboarding(lag: float, wait: float | None, joiners: int = 8, retries: int = 
         wf.Lookup("Read user", "Mail app", seconds=0.2, retries=retries, retry_after=60),
         wf.Action("Send welcome", seconds=0.2),
     ]
-    return wf.Scenario(
-        [wf.Flow("Onboard", wf.OktaEvent(name="User Created"), cards)],
-        [wf.Service("Mail app", write_lag=lag)],
-        [wf.EventHook("Onboard", wf.Burst(joiners))],
-        _IDEAL,
-    )
-
-
-def _done(run: wf.Run) -> str:
-    return f"{having(run, Fate.DONE):,}"
+    flow = wf.Flow("Onboard", wf.OktaEvent(name="User Created"), cards)
+    hook = wf.EventHook("Onboard", wf.Burst(joiners))
+    return ideal([flow], hook, services=[wf.Service("Mail app", write_lag=lag)])
 
 
 lab = Lab(
@@ -53,7 +44,7 @@ lab = Lab(
             f"This app needs {duration(_LAG)} before a new user shows. You tested each card by "
             "hand, and all worked. Now eight people join at once. How many get their welcome?",
             options=("0", "1", "7", "8"),
-            outcome=_done,
+            outcome=done,
             why="The flow is quicker than you were. Its read gets 404, which means “not found”, "
             "and that error ends the batch.",
         ),
@@ -81,7 +72,7 @@ def counting(sign_ins: int, every: float, way: str) -> wf.Scenario:
             wf.WriteRow("Sign-ins", "count", wf.Value("count"), seconds=0.5),
         ]
     flow = wf.Flow("Count", wf.OktaEvent(name="User Sign In"), cards)
-    return wf.Scenario([flow], [], [wf.EventHook("Count", wf.Steady(sign_ins, every))], _IDEAL)
+    return ideal([flow], wf.EventHook("Count", wf.Steady(sign_ins, every)))
 
 
 def _counted(run: wf.Run) -> int:
@@ -134,8 +125,7 @@ def clean_up(users: int, reads: str) -> wf.Scenario:
         wf.ContinueIf(wf.Compare("rows", "==", 200)),
         wf.CallFlow("Clean up"),
     ]
-    flow, start = wf.Flow("Clean up", wf.Scheduled(), cards), wf.Calls("Clean up", wf.At(0))
-    return wf.Scenario([flow], [wf.Service("Okta")], [start], _IDEAL)
+    return ideal([wf.Flow("Clean up", wf.Scheduled(), cards)])
 
 
 pages = Lab(
@@ -154,7 +144,7 @@ pages = Lab(
             "The job reads 200 idle, active users, suspends them, and calls itself for the next "
             "200. A suspended user is no longer active. Of 1,000, how many get suspended?",
             options=("200", "600", "1,000"),
-            outcome=_done,
+            outcome=done,
             why="Once the first 200 have left the list, the second 200 are its first page. The job "
             "jumps over them.",
         ),
@@ -180,13 +170,10 @@ def tidying(check: str) -> wf.Scenario:
     """A flow tidies a phone number whenever a profile is updated, by updating the profile."""
     cards: list[Card] = [wf.Action("Update User", "Okta", seconds=2, triggers="Tidy up")]
     if check != NO_CHECK:
-        cards.insert(
-            0, wf.ContinueIf(wf.Compare(CHANGED_BY, "==" if check == BY_A_FLOW else "!=", A_FLOW))
-        )
+        actor_fits = wf.Compare(CHANGED_BY, "==" if check == BY_A_FLOW else "!=", A_FLOW)
+        cards.insert(0, wf.ContinueIf(actor_fits))
     flow = wf.Flow("Tidy up", wf.OktaEvent(name="User Profile Updated"), cards)
-    return wf.Scenario(
-        [flow], [wf.Service("Okta")], [wf.EventHook("Tidy up", wf.At(0))], _IDEAL, 39
-    )
+    return ideal([flow], wf.EventHook("Tidy up", wf.At(0))).but(until=39)
 
 
 def _updates(run: wf.Run) -> int:
@@ -241,9 +228,7 @@ def two_jobs(second_at: float) -> wf.Scenario:
         wf.Flow("List", wf.Scheduled(), [users, wf.ForEach("List one")]),
         wf.Flow("List one", wf.Helper(), [wf.CreateRow("Review", user, seconds=100)]),
     ]
-    return wf.Scenario(
-        flows, [], [wf.Calls("List", wf.At(0)), wf.Calls("Tell", wf.At(second_at))], _IDEAL
-    )
+    return ideal(flows, wf.Calls("List", wf.At(0)), wf.Calls("Tell", wf.At(second_at)))
 
 
 def _not_told(run: wf.Run) -> int:
@@ -279,13 +264,10 @@ early_read = Lab(
 
 def polling(look_back: float, shows_after: float) -> wf.Scenario:
     """A row is added to a sheet every 30 s, and a poll asks every 5 min for the newest."""
-    flow = wf.Flow(
-        "New request",
-        wf.Polling(300, look_back, name="New Row"),
-        [wf.Action("Open ticket", seconds=1)],
-    )
+    trigger = wf.Polling(300, look_back, name="New Row")
+    flow = wf.Flow("New request", trigger, [wf.Action("Open ticket", seconds=1)])
     rows = wf.NewItems("New request", wf.Steady(20, every=30, at=15), shows_after)
-    return wf.Scenario([flow], [], [rows], _IDEAL)
+    return ideal([flow], rows)
 
 
 late_items = Lab(
@@ -316,11 +298,6 @@ late_items = Lab(
 )
 
 
-def new_hires(wait: float | None, retries: int, lag: float = _LAG) -> wf.Scenario:
-    """The same onboarding, for twelve."""
-    return onboarding(lag, wait, 12, retries)
-
-
 challenge = Lab(
     "races-challenge",
     "Twelve joiners and no welcome",
@@ -328,7 +305,7 @@ challenge = Lab(
         Slider("wait", "Wait For before Read user", (None, 1, 2, 3, 5, 30, 60), None, unit="s"),
         Slider("retries", "Retries of Read user", (0, 1, 3, 5), 0),
     ),
-    scenario=new_hires,
+    scenario=lambda lag=_LAG, **design: onboarding(lag, joiners=12, **design),
     views=_PEOPLE,
     steps=(
         causes.diagnosis(

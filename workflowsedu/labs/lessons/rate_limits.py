@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Slider, Toggle
 from workflowsedu.labs.figures import is_all_done, missed
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.terms import Fate
 from workflowsedu.words import count, duration, listing
 
@@ -36,9 +35,7 @@ def sharing(
     if other:
         flows += _loop("Offboard", 12, other, update.but(name="Suspend user"), "leaver")
         traffic.append(wf.Calls("Offboard", wf.At(2.5)))
-    return wf.Scenario(
-        flows, [wf.Service("HR app", wf.InFlight(cap))], traffic, wf.Platform.ideal()
-    )
+    return ideal(flows, *traffic, services=[wf.Service("HR app", wf.InFlight(cap))])
 
 
 CONCURRENCY = Slider("concurrency", "Sync's concurrency", range(1, 20), 5)
@@ -157,12 +154,8 @@ def refusing(
     """One flow has more calls to make than the app allows in its window."""
     update = wf.Action("Update user", "HR app", seconds=2, retries=retries, retry_after=gap)
     app = wf.Service("HR app", LIMITS[limit], refuses_with=status)
-    return wf.Scenario(
-        flows=_loop("Sync", 80, 5, update),
-        services=[app.but(waits_for_reset=waits, retries_itself=retries_itself)],
-        traffic=[wf.Calls("Sync", wf.At(0))],
-        platform=wf.Platform.ideal(),
-    )
+    app = app.but(waits_for_reset=waits, retries_itself=retries_itself)
+    return ideal(_loop("Sync", 80, 5, update), services=[app])
 
 
 refusals = Lab(
@@ -252,12 +245,8 @@ _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 15, 30, 60, 100)
 def own_app(size: int, concurrency: int, counts: str) -> wf.Scenario:
     """One flow calls an app whose limit the learner sets."""
     limit = wf.InFlight(size) if counts == AT_A_TIME else wf.FixedWindow(size, 60)
-    return wf.Scenario(
-        flows=_loop("Sync", 100, concurrency, wf.Action("Update user", "Your app", seconds=1)),
-        services=[wf.Service("Your app", limit)],
-        traffic=[wf.Calls("Sync", wf.At(0))],
-        platform=wf.Platform.ideal(),
-    )
+    flows = _loop("Sync", 100, concurrency, wf.Action("Update user", "Your app", seconds=1))
+    return ideal(flows, services=[wf.Service("Your app", limit)])
 
 
 def _is_as_fast_as_is_safe(run: wf.Run) -> bool:

@@ -1,16 +1,16 @@
 """Lesson 7: searches stop at a cap, and streams go on for longer than you may want."""
 
 from dataclasses import replace
+from typing import Any
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Settings, Slider, Toggle
-from workflowsedu.labs.figures import having, matches, missed, missed_of_all, reached, served
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.controls import Settings
+from workflowsedu.labs.figures import done, matches, missed, missed_of_all, reached, served
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.checks import check
-from workflowsedu.model.terms import Fate
 from workflowsedu.model.traffic import Traffic
 from workflowsedu.words import count, duration
 
@@ -26,31 +26,19 @@ RIGHT_INPUTS, _, *WRONG_INPUTS = INPUTS
 
 def _notify(result_set: str, matches: int, limit: int | None = None) -> wf.Flow:
     """The flow that finds users, and runs the helper "One user" for each."""
-    cards: list[Card]
-    if result_set == STREAM:
-        cards = [
-            wf.Stream(None, "One user", records=matches, limit=limit, subjects=True, seconds=0.5)
-        ]
-    else:
+    query: dict[str, Any] = {"records": matches, "subjects": True, "seconds": 0.5}
+    cards: list[Card] = [wf.Stream(None, "One user", limit=limit, **query)]
+    if result_set != STREAM:
         first = 200 if result_set == FIRST_200 else None
-        cards = [
-            wf.Search(records=matches, first=first, subjects=True, seconds=0.5),
-            wf.ForEach("One user"),
-        ]
+        cards = [wf.Search(first=first, **query), wf.ForEach("One user")]
     return wf.Flow("Notify", wf.Scheduled(), cards)
 
 
 def notifying(matches: int, limit: int | None, inputs: str, result_set: str) -> wf.Scenario:
     """A flow emails every user that a search matches."""
     trigger = wf.Helper(INPUTS[inputs] if result_set == STREAM else None)
-    scenario = wf.Scenario(
-        flows=[
-            _notify(result_set, matches, limit),
-            wf.Flow("One user", trigger, [wf.Action("Send email", seconds=0.1)]),
-        ],
-        traffic=[wf.Calls("Notify", wf.At(0))],
-        platform=wf.Platform.ideal(),
-    )
+    helper = wf.Flow("One user", trigger, [wf.Action("Send email", seconds=0.1)])
+    scenario = ideal([_notify(result_set, matches, limit), helper])
     check(scenario)
     return scenario
 
@@ -138,7 +126,7 @@ million = Lab(
             "many are handled?",
             settings={"matches": 12_000, "result_set": SEARCH},
             options=("200", "10,000", "12,000"),
-            outcome=lambda run: f"{having(run, Fate.DONE):,}",
+            outcome=done,
             why="Okta gives 10,000 as a search's limit. That it stops there silently is our "
             "assumption.",
             is_more=True,
@@ -167,12 +155,8 @@ def stopping(
         cards.insert(2 if marks == MARK_AFTER else 0, wf.WriteRow("Marked", wf.Value("subject")))
         is_unmarked = wf.Compare("row", "==", None)
         cards = [wf.ReadRow("Marked", wf.Value("subject")), wf.ContinueIf(is_unmarked), *cards]
-    undisturbed = wf.Scenario(
-        [_notify(result_set, users, limit), wf.Flow("One user", wf.Helper(), cards)],
-        [wf.Service("Mail")],
-        [wf.Calls("Notify", wf.At(0))],
-        wf.Platform.ideal(stream_record_seconds=1, stream_page_size=10 if users <= 50 else 100),
-    )
+    flows = [_notify(result_set, users, limit), wf.Flow("One user", wf.Helper(), cards)]
+    undisturbed = ideal(flows, stream_record_seconds=1, stream_page_size=10 if users <= 50 else 100)
     sent = served(wf.simulate(undisturbed), "Mail")["ended"]
     at, later = sent[after - 1] + 0.3, sent[-1] + 5  # Just before the next email; after the last.
     traffic: list[Traffic] = [

@@ -4,16 +4,15 @@ import math
 from typing import Any
 
 import workflowsedu as wf
+from workflowsedu import Choice, Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Choice, Settings, Slider, Toggle
+from workflowsedu.labs.controls import Settings
 from workflowsedu.labs.figures import served, timeouts
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Reply
 from workflowsedu.model.traffic import HOOK_KINDS
 from workflowsedu.problems.problem import Harm
-from workflowsedu.runs.run import Run
 from workflowsedu.words import count
 
 KINDS: dict[str, Any] = {"SAML" if k == "saml" else k.capitalize(): k for k in HOOK_KINDS}
@@ -22,16 +21,11 @@ ERRORS = {"None": None, "400": 400, "500": 500}
 
 def one_hook_call(seconds: float, kind: str, error: str) -> wf.Scenario:
     """One person waits on an inline hook, whose flow calls the CRM and then answers."""
-    status = ERRORS[error]
     call: Card = wf.Action("Create contact", "CRM", seconds=seconds)
     if KINDS[kind] in ("token", "saml"):
         call = wf.Lookup("Look up the claim", "CRM", seconds=seconds)
-    return wf.Scenario(
-        flows=[wf.Flow("Hook flow", wf.ApiEndpoint(), [call, wf.ReturnRaw(status or 200)])],
-        services=[wf.Service("CRM")],
-        traffic=[wf.InlineHook("Hook flow", wf.At(0), kind=KINDS[kind])],
-        platform=wf.Platform.ideal(),
-    )
+    flow = wf.Flow("Hook flow", wf.ApiEndpoint(), [call, wf.ReturnRaw(ERRORS[error] or 200)])
+    return ideal([flow], wf.InlineHook("Hook flow", wf.At(0), kind=KINDS[kind]))
 
 
 _ENDINGS = BLOCKED, NO_CLAIM, LATE = (
@@ -41,11 +35,11 @@ _ENDINGS = BLOCKED, NO_CLAIM, LATE = (
 )
 
 
-def _contacts(run: Run) -> str:
+def _contacts(run: wf.Run) -> str:
     return str(len(served(run, "CRM")))
 
 
-def _what_the_user_gets(run: Run) -> str:
+def _what_the_user_gets(run: wf.Run) -> str:
     if not any(problem.harm is Harm.UNSERVED for problem in run.problems):
         return LATE
     return NO_CLAIM if run.scenario.traffic[0].given().get("kind", "token") == "token" else BLOCKED
@@ -119,13 +113,11 @@ def your_flow(
     if wait:
         cards.append(wf.WaitFor(1))
     cards += [wf.Lookup(f"Call {n + 1}", seconds=time) for n in range(calls)]
-    return wf.Scenario(
-        flows=[wf.Flow("Add claim", wf.ApiEndpoint(), [*cards, wf.Return()])],
-        traffic=[
-            wf.InlineHook("Add claim", SIGN_INS, overhead=overhead),
-            wf.OtherTenants(wf.Poisson(60, rate=0.6), seconds=10),
-        ],
-        platform=wf.Platform.ideal(standard_workers=wf.Platform().standard_workers),
+    return ideal(
+        [wf.Flow("Add claim", wf.ApiEndpoint(), [*cards, wf.Return()])],
+        wf.InlineHook("Add claim", SIGN_INS, overhead=overhead),
+        wf.OtherTenants(wf.Poisson(60, rate=0.6), seconds=10),
+        standard_workers=wf.Platform().standard_workers,
     )
 
 
@@ -203,14 +195,11 @@ def long_job(seconds: float, waits: str, answer: str, fails: bool) -> wf.Scenari
         HAND_OVER: [wf.CallFlowAsync("Build"), wf.ReturnRaw(200)],
     }
     helpers = [wf.Flow("Build", wf.Helper(), work)] if answer == HAND_OVER else []
-    return wf.Scenario(
-        flows=[wf.Flow("Report", wf.ApiEndpoint(), designs[answer]), *helpers],
-        traffic=[wf.Calls("Report", wf.At(0), waits=CALLERS[waits], with_fates=True)],
-        platform=wf.Platform.ideal(),
-    )
+    flows = [wf.Flow("Report", wf.ApiEndpoint(), designs[answer]), *helpers]
+    return ideal(flows, wf.Calls("Report", wf.At(0), waits=CALLERS[waits], with_fates=True))
 
 
-def _caller_and_flow(run: Run) -> str:
+def _caller_and_flow(run: wf.Run) -> str:
     caller = "cut off" if timeouts(run) else f"told {run.history.requests['status'][0]}"
     return f"Caller {caller}, work {'fails' if run.history.failures else 'finishes'}"
 
@@ -293,15 +282,12 @@ def department_claim(source: str, audit: str, close: bool, sign_ins: int = 200) 
     helpers = [wf.Flow("Audit", wf.Helper(), [_LOG])] if audit == IN_BACKGROUND else []
     if close:
         cards.insert(0, wf.Close())
-    return wf.Scenario(
-        flows=[wf.Flow("Add claim", wf.ApiEndpoint(), cards), *helpers],
-        services=[wf.Service("Audit")],
-        traffic=[wf.InlineHook("Add claim", SIGN_INS.but(n=sign_ins))],
-        platform=wf.Platform.ideal(),
-    )
+    flows = [wf.Flow("Add claim", wf.ApiEndpoint(), cards), *helpers]
+    hook = wf.InlineHook("Add claim", SIGN_INS.but(n=sign_ins))
+    return ideal(flows, hook, services=[wf.Service("Audit")])
 
 
-def without_claim(run: Run) -> int:
+def without_claim(run: wf.Run) -> int:
     """How many tokens lack the claim: the answer came late, or before the claim was ready."""
     history = run.history
     ready = {id_: time for time, id_, name, *_ in history.values if name == "claim"}

@@ -1,15 +1,14 @@
 """Lesson 0: one event through one flow, and then what a busy morning does to it."""
 
 import workflowsedu as wf
+from workflowsedu import Goal, Lab, Slider, Step, Toggle
 from workflowsedu.labs import causes
-from workflowsedu.labs.controls import Slider, Toggle
-from workflowsedu.labs.figures import is_all_done, missed, missed_of_all, slowest, waits_for
-from workflowsedu.labs.lab import Lab
-from workflowsedu.labs.steps import Goal, Step
+from workflowsedu.labs.figures import is_all_done, missed, missed_of_all, served_within
+from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.words import count
 
-LIMIT = wf.FixedWindow(calls=5, seconds=60)
+CHAT = wf.Service("Chat", wf.FixedWindow(calls=5, seconds=60))
 
 
 def welcome(
@@ -24,12 +23,9 @@ def welcome(
     cards: list[Card] = [wf.IfError([send])] if catches else [send]
     helpers = [wf.Flow("Greet", wf.Helper(), cards)] if helper else []
     main = [wf.CallFlow("Greet")] if helper else cards
-    return wf.Scenario(
-        flows=[wf.Flow("Welcome", wf.OktaEvent(name="User Created"), main), *helpers],
-        services=[wf.Service("Chat", LIMIT)],
-        traffic=[wf.EventHook("Welcome", wf.Steady(joiners, every=1))],
-        platform=wf.Platform.ideal(low_latency=False),
-    )
+    flow = wf.Flow("Welcome", wf.OktaEvent(name="User Created"), main)
+    hook = wf.EventHook("Welcome", wf.Steady(joiners, every=1))
+    return ideal([flow, *helpers], hook, services=[CHAT], low_latency=False)
 
 
 def _rows(run: wf.Run) -> int:
@@ -105,10 +101,6 @@ lab = Lab(
 )
 
 
-def _is_in_time(run: wf.Run) -> bool:
-    return bool(waits_for(run, "Chat").max() <= 180)
-
-
 challenge = Lab(
     "tour-challenge",
     "Welcome all twelve",
@@ -137,7 +129,7 @@ challenge = Lab(
     task="Change the Send welcome card until everyone is welcomed. Any fix that works will pass.",
     goals=(
         Goal("Everyone gets one message", is_all_done, missed_of_all),
-        Goal("It comes within 3 min", _is_in_time, lambda run: slowest(waits_for(run, "Chat"))),
+        served_within("It comes within 3 min", "Chat", 180),
     ),
     loads={"15 joiners": {"joiners": 15}},
     hint="A retry helps only if the app has room again by then. On a busier day, it may not have.",
