@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from workflowsedu.model.calls import CallGraph
-from workflowsedu.model.cards import Query, WaitFor
+from workflowsedu.model.cards import Card, Query, WaitFor
 from workflowsedu.model.flow import Flow, Select, reachable_calls
 from workflowsedu.model.paths import Visit
 from workflowsedu.model.platform import Platform
@@ -85,13 +85,17 @@ class Design:
         """The cards that fetch records in this way, each with its query."""
         return [(v, query) for v in self.visits if (query := v.card.query) and query.kind == kind]
 
+    def service_of(self, card: Card) -> Service | None:
+        """The service that the card calls, if it is known."""
+        return next((each for each in self.services if each.name == card.uses_service), None)
+
     def is_pacing(self, visit: Visit) -> bool:
         """Whether the card is a short wait that spaces out the calls of the card before it."""
         *within, index = visit.position
         if not (isinstance(visit.card, WaitFor) and index):
             return False
         before = at(self.flows_by_name[visit.flow].cards, (*within, index - 1))
-        service = next((s for s in self.services if s.name == before.uses_service), None)
+        service = self.service_of(before)
         is_short = visit.card.usual_seconds(self.platform) <= PACES[-1]
         return is_short and bool(service and (before.retries or service.refuses_with != 429))
 

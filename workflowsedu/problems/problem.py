@@ -96,6 +96,8 @@ class Problem:
     """The causes of the losses and errors that are of this kind."""
     is_at_fixed_size: ClassVar[bool] = False
     """Whether it begins at a size of the load that no seed moves."""
+    is_at_one_card: ClassVar[bool] = True
+    """False if it is of a whole flow, so that a finding on any of its cards foresees it."""
 
     # How it shows in a run
 
@@ -119,13 +121,8 @@ class Problem:
         first = touched.first()
         name = history.names.get(first.item, "") if first.size == 1 else ""
         who = Who(len(touched), len(history.own_executions), "execution", name=name)
-        known: dict[str, Any] = {
-            "harm": Harm.DELAY,
-            "who": who,
-            "flow": first.flow,
-            "execution": first.id,
-        }
-        return cls(scenario=history.scenario, **known | fields)
+        known: dict[str, Any] = {"harm": Harm.DELAY, "flow": first.flow, "execution": first.id}
+        return cls(scenario=history.scenario, who=who, **known | fields)
 
     # How it is foreseen
 
@@ -144,7 +141,7 @@ class Problem:
 
     def was_foreseen_by(self, finding: Finding) -> bool:
         """Whether a finding on the same started flow is about this very problem."""
-        return finding.rule == self.rule and finding.is_at(self.place)
+        return finding.rule == self.rule and (finding.is_at(self.place) or not self.is_at_one_card)
 
     # Its words
 

@@ -3,8 +3,8 @@
 No edit removes a card that has an effect, catches an error, or touches anything but the flows.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from workflowsedu.model import cards, edits
@@ -75,30 +75,50 @@ def with_fields(scenario: Scenario, place: Place, **changes: Any) -> Scenario:
     return edits.change(scenario, edits.address_of(scenario, place), **changes)
 
 
-def with_trigger(scenario: Scenario, flow: str, **changes: Any) -> Scenario:
-    """The scenario with other fields on a flow's trigger."""
-    return edits.change(
-        scenario, (*edits.card_address(scenario, flow, ())[:2], "trigger"), **changes
-    )
+@dataclass(frozen=True)
+class _SmallEdit(Edit):
+    """An edit of a card, or of the flow with this name. In its `words`, {} stands for that."""
+
+    target: Place | str
+    words: str
+    side_effect: str = field(default="", kw_only=True)
+
+    def step(self, scenario: Scenario) -> str:
+        name = quoted(self.target) if isinstance(self.target, str) else named(scenario, self.target)
+        return self.words.format(name)
 
 
 @dataclass(frozen=True)
-class SetConcurrency(Edit):
-    """How many helpers a loop runs at a time. `caveat` is its side effect."""
+class SetFields(_SmallEdit):
+    """Other values in some fields of a card, or of a flow's trigger."""
 
-    loop: Place
-    n: int
-    caveat: str = ""
+    changes: Mapping[str, Any]
 
     @property
-    def side_effect(self) -> str:
-        return self.caveat
+    def subject(self) -> tuple[type, object]:
+        return SetFields, (self.target, *self.changes)
 
     def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_fields(scenario, self.loop, concurrency=self.n)
+        if isinstance(self.target, Place):
+            return with_fields(scenario, self.target, **self.changes)
+        flow = edits.card_address(scenario, self.target, ())[:2]
+        return edits.change(scenario, (*flow, "trigger"), **self.changes)
 
-    def step(self, scenario: Scenario) -> str:
-        return f"On {named(scenario, self.loop)}, set concurrency to {self.n}."
+
+@dataclass(frozen=True)
+class AddCard(_SmallEdit):
+    """A new card before another, or at the start of a flow."""
+
+    card: Card
+
+    @property
+    def subject(self) -> tuple[type, object]:
+        return type(self.card), self.target
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        if isinstance(self.target, Place):
+            return edits.insert(scenario, edits.address_of(scenario, self.target), self.card)
+        return edits.insert(scenario, edits.card_address(scenario, self.target, (0,)), self.card)
 
 
 @dataclass(frozen=True)
@@ -115,53 +135,54 @@ class WaitForHelper(Edit):
         return f"Replace {named(scenario, self.call)} with Call Flow, which waits for its helper."
 
 
+def set_concurrency(loop: Place, n: int, caveat: str = "") -> Repair:
+    """How many helpers a loop runs at a time. `caveat` is its side effect."""
+    words = f"On {{}}, set concurrency to {n}."
+    return (SetFields(loop, words, {"concurrency": n}, side_effect=caveat),)
+
+
 def fewer_at_once(scenario: Scenario, flow: str, caveat: str = "") -> Iterator[Repair]:
     """The ways to have fewer executions of a flow under way at one time."""
     for place in cards_above(scenario, flow):
         if isinstance(place.card, cards.ForEach):
             lower = [n for n in CONCURRENCIES if n < place.card.concurrency]
-            yield from ((SetConcurrency(place, n, caveat),) for n in reversed(lower))
+            yield from (set_concurrency(place, n, caveat) for n in reversed(lower))
         elif isinstance(place.card, cards.CallFlowAsync):
             yield (WaitForHelper(place),)
 
 
 @dataclass(frozen=True)
 class MoveIntoHelper(Edit):
-    """Moves `n` cards, from `first` on, into a new helper. A subclass says how that is run."""
+    """Moves `n` cards, from `first` on, into a new helper, which `call` runs in their place."""
 
     first: Place
     n: int
+    call: Card
+    ending: str
+    """The end of its step, which says how the helper is run."""
+    side_effect: str = ""
 
-    def call(self, scenario: Scenario) -> Card:
-        """The card that takes their place."""
-        raise NotImplementedError
+    @property
+    def subject(self) -> tuple[type, object]:
+        return type(self.call), self.first
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         address = edits.address_of(scenario, self.first)
-        return edits.move_into_helper(scenario, address, self.n, self.call(scenario))
+        return edits.move_into_helper(scenario, address, self.n, self.call)
 
     def step(self, scenario: Scenario) -> str:
         *within, start = edits.address_of(scenario, self.first)
-        first, last = (
-            quoted(at(scenario, (*within, n)).title) for n in (start, start + self.n - 1)
-        )
-        moved = first if self.n == 1 else f"the cards from {first} to {last}"
-        helper = quoted(self.call(scenario).calls)
-        return f"In {quoted(self.first.flow)}, move {moved} into a new helper flow, {helper}"
+        first, last = self.first.title, at(scenario, (*within, start + self.n - 1)).title
+        moved = f"the cards from {quoted(first)} to {quoted(last)}" if self.n > 1 else quoted(first)
+        flow, helper = quoted(self.first.flow), quoted(self.call.calls)
+        return f"In {flow}, move {moved} into a new helper flow, {helper}, and {self.ending}"
 
 
-class MoveIntoLoop(MoveIntoHelper):
-    """Runs some cards for each event of a batch."""
-
-    side_effect = SHOWS_IN_HELPER
-
-    def call(self, scenario: Scenario) -> Card:
-        return cards.ForEach(edits.free_name("One event", scenario.flows), ignore_errors=True)
-
-    def step(self, scenario: Scenario) -> str:
-        return (
-            f"{super().step(scenario)}, and run that for each event with For Each - Ignore Errors."
-        )
+def move_into_loop(scenario: Scenario, first: Place, n: int, advice: str = "") -> Edit:
+    """Runs some cards for each event of a batch. Any `advice` follows its step."""
+    loop = cards.ForEach(edits.free_name("One event", scenario.flows), ignore_errors=True)
+    ending = f"run that for each event with For Each - Ignore Errors. {advice}".strip()
+    return MoveIntoHelper(first, n, loop, ending, SHOWS_IN_HELPER)
 
 
 def work_of(flow: Flow, within: Position = ()) -> tuple[Place, int] | None:

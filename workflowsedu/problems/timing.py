@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from workflowsedu.model import cards
@@ -41,9 +42,8 @@ class Timing:
 
         def cost(visit: Visit) -> tuple[bool, float]:
             helper = self.until_answer(visit.card.calls) if visit.waits_for_helper else 0
-            return self._design.walks_batch(visit), visit.card.usual_seconds(
-                self._platform
-            ) + helper
+            seconds = visit.card.usual_seconds(self._platform) + helper
+            return self._design.walks_batch(visit), seconds
 
         return max(self._design.flows_by_name[flow].visits, key=cost)
 
@@ -92,14 +92,12 @@ class Crowd(NamedTuple):
 
 def crowds(design: Design) -> dict[str, Crowd]:
     """The largest crowd of each flow that runs many times."""
-    found = {
-        flow.name: Crowd(
-            0 if isinstance(flow.trigger, Scheduled | Delegated) else math.inf, flow.name
-        )
-        for flow in design.flows
-        if not isinstance(flow.trigger, Helper)
-    }
-    for name in (name for names in reversed(design.calls.groups) for name in names):
+    found: dict[str, Crowd] = {}
+    for flow in design.flows:
+        if not isinstance(flow.trigger, Helper):
+            is_alone = isinstance(flow.trigger, Scheduled | Delegated)
+            found[flow.name] = Crowd(0 if is_alone else math.inf, flow.name)
+    for name in chain.from_iterable(reversed(design.calls.groups)):
         for visit in design.flows_by_name[name].visits if name in found else ():
             if helper := visit.card.calls:
                 crowd = found[name]

@@ -45,22 +45,18 @@ class BackedOff(Problem):
     @classmethod
     def _high_concurrency(cls, design: Design) -> Iterator[Finding]:
         """A loop that makes more calls at one time than a service takes, or than Okta advises."""
-        services = {service.name: service for service in design.services}
         advised: int = ADVICE["loop_concurrency"].value
 
         def caps(visit: Visit) -> list[int]:
-            service = services.get(visit.card.uses_service or "")
+            service = design.service_of(visit.card)
             limits = service.limits_on(visit.card) if service else ()
             return [each.calls for each in limits if isinstance(each, InFlight)]
 
         tightest = design.first_below(caps, by=lambda visit: min(caps(visit)))
         first_call = design.first_below(lambda visit: visit.card.kind_of_call)
         for loop in (visit for visit in design.visits if isinstance(visit.card, ForEach)):
-            helper, at_once, bounds = (
-                loop.card.calls or "",
-                loop.card.helpers_at_once(design.platform),
-                [],
-            )
+            helper, at_once = loop.card.calls or "", loop.card.helpers_at_once(design.platform)
+            bounds = []
             if visit := tightest.get(helper):
                 most, service = min(caps(visit)), quoted(visit.card.uses_service)
                 bounds.append((most, f"{service} takes {most:,}, which other flows share."))
@@ -99,10 +95,9 @@ class BackedOff(Problem):
 
     @property
     def cause(self) -> str:
-        service = self.place and self.place.card.uses_service
-        return (
-            f"{service} refused {count(self.refused, 'call')}" if self.refused else "a call failed"
-        )
+        if not (self.place and self.refused):
+            return "a call failed"
+        return f"{self.place.card.uses_service} refused {count(self.refused, 'call')}"
 
     @property
     def callout(self) -> str:

@@ -11,6 +11,10 @@ from workflowsedu.words import duration, quoted
 
 class CallerDropped(Problem):
     lesson = "03-timeouts"
+    obstacle = (
+        "The best one keeps callers waiting until they give up. If the answer does not need "
+        "the slow cards, start them with Call Flow Async, and check again."
+    )
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -39,11 +43,4 @@ class CallerDropped(Problem):
     def callout(self) -> str:
         return (
             f"The caller was dropped after {duration(self.seconds)}, but nothing stopped the flow"
-        )
-
-    @property
-    def obstacle(self) -> str:
-        return (
-            "The best one keeps callers waiting until they give up. If the answer does not need "
-            "the slow cards, start them with Call Flow Async, and check again."
         )

@@ -63,14 +63,8 @@ class CappedSearch(Problem):
                 f"We lose track of its list at {taker}, and cannot say that all of it is handled."
             )
             fix = "Export the folder that holds every helper, or follow the list by hand."
-            return cls.finding(
-                visit,
-                "note",
-                told,
-                fix,
-                rule="list-not-followed",
-                question=f"what {taker} does with the list of {source}",
-            )
+            asks = {"question": f"what {taker} does with the list of {source}"}
+            return cls.finding(visit, "note", told, fix, rule="list-not-followed", **asks)
         if short.usage == "file":
             told = "It has a Limit. Any further rows are left out of the file, with no error."
             fix = "Set its Limit to 0."
@@ -92,13 +86,9 @@ class CappedSearch(Problem):
         return cls.finding(visit, severity, told, fix, **asks)
 
     def was_foreseen_by(self, finding: Finding) -> bool:
-        is_its_search = finding.rule == self.rule and finding.card == self.search
-        return is_its_search if self._is_elsewhere else super().was_foreseen_by(finding)
-
-    @property
-    def _is_elsewhere(self) -> bool:
-        """Whether its place is a loop, whose list a card in another place has fetched."""
-        return bool(self.place and isinstance(self.place.card, cards.ForEach))
+        if self.place and isinstance(self.place.card, cards.ForEach):  # Its search is elsewhere.
+            return finding.rule == self.rule and finding.card == self.search
+        return super().was_foreseen_by(finding)
 
     @property
     def search(self) -> str:
@@ -120,10 +110,8 @@ class CappedSearch(Problem):
 
     @property
     def callout(self) -> str:
-        return (
-            f"The search stopped at {self.returned:,}, and nothing tells of the other "
-            f"{self.who.n:,}"
-        )
+        others = f"the other {self.who.n:,}"
+        return f"The search stopped at {self.returned:,}, and nothing tells of {others}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         """Stream or page a search that one loop walks; or else fetch all its pages first."""
@@ -250,12 +238,10 @@ class StreamInstead(_ReplaceSearch):
                 f"{step} The search then belongs in {quoted(self.loop.flow)}, in that card's place."
             )
         visits = scenario.flows_by_name[search.flow].visits
-        between = (
-            v.card for v in visits if search.position in v.lists and v.position < self.loop.position
-        )
-        if titles := few(
-            quoted(card.title) for card in between if isinstance(card, cards.Function)
-        ):
+        listed = [visit for visit in visits if search.position in visit.lists]
+        between = [visit.card for visit in listed if visit.position < self.loop.position]
+        functions = [card for card in between if isinstance(card, cards.Function)]
+        if titles := few(quoted(card.title) for card in functions):
             step += (
                 f" There is then no list for {titles}: filter in the search or in the helper, and "
                 "use a table for whatever needs all the records."
@@ -274,12 +260,8 @@ class PageByPage(_ReplaceSearch):
     def applied_to(self, scenario: Scenario) -> Scenario:
         name, size = edits.free_name("One page", scenario.flows), self.search.card.given()["first"]
         read = cards.ReadPage(**_shared_fields(self.search.card), page_size=size)
-        again = cards.CallFlow(name)
-        pager = Flow(
-            name,
-            Helper(),
-            [read, self.loop.card, cards.ContinueIf(Compare("rows", "==", size)), again],
-        )
+        again, if_full = cards.CallFlow(name), cards.ContinueIf(Compare("rows", "==", size))
+        pager = Flow(name, Helper(), [read, self.loop.card, if_full, again])
         return edits.insert(self.replaced(scenario, again), ("flows", len(scenario.flows)), pager)
 
     def step(self, scenario: Scenario) -> str:

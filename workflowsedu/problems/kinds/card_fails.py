@@ -1,31 +1,21 @@
 """A card fails for one item, and the error ends a batch or a loop."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from workflowsedu.model.cards import Card
+from workflowsedu.model.flow import Flow
 from workflowsedu.model.paths import Visit
-from workflowsedu.model.positions import Place
-from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Fate
 from workflowsedu.model.triggers import OktaEvent, Scheduled
+from workflowsedu.problems import repair
 from workflowsedu.problems.design import Design, is_loop, surest_first
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import (
-    SHOWS_IN_HELPER,
-    Edit,
-    MoveIntoLoop,
-    Repair,
-    cards_above,
-    named,
-    started_above,
-    with_fields,
-    with_trigger,
-    work_of,
-)
 from workflowsedu.results.history import Failure
 from workflowsedu.words import quoted
+
+_AS_LIST = "Set the run mode to List of Records, and use For Each - Ignore Errors."
+_HAND_OVER = "Move the work to a helper, and start that with Call Flow Async."
 
 
 class CardFails(Problem):
@@ -47,26 +37,12 @@ class CardFails(Problem):
     def _in_a_batch(cls, design: Design) -> Iterator[Finding]:
         """An error that nothing catches, on one event, before the others have had their turn."""
         for flow in design.flows:
-            loops = [visit.card for visit in design.batch_loops.get(flow.name, ())]
-            fixes = {
-                c.calls: _advice(c, "events") for c in loops if c.fails_with_helper(design.platform)
-            }
-            if isinstance(flow.trigger, OktaEvent) and flow.trigger.runs_each_record:
-                fixes = {
-                    flow.name: (
-                        "Set the run mode to List of Records, and use For Each - Ignore Errors."
-                    )
-                }
-            elif flow.trigger.runs_each_record:
-                fixes = {
-                    flow.name: "Move the work to a helper, and start that with Call Flow Async."
-                }
-            risks = [
-                (v, fix)
-                for start, fix in fixes.items()
-                if (v := design.uncaught_errors.get(start or ""))
-            ]
-            for visit, fix in sorted(risks, key=lambda each: surest_first(each[0]))[:1]:
+            risks = []
+            for start, fix in _in_turn(design, flow).items():
+                if visit := design.uncaught_errors.get(start):
+                    risks.append((visit, fix))
+            if risks:
+                visit, fix = min(risks, key=lambda risk: surest_first(risk[0]))
                 yield cls.finding(
                     visit,
                     "warning" if visit.card.is_made_to_fail else "note",
@@ -83,13 +59,9 @@ class CardFails(Problem):
         risks = design.uncaught_errors
 
         def stops_on_error(visit: Visit) -> object:
-            card = visit.card
-            walks_list = is_loop(visit) and not card.counts_rounds
-            return (
-                walks_list
-                and card.fails_with_helper(design.platform)
-                and risks.get(card.calls or "")
-            )
+            walks_list = is_loop(visit) and not visit.card.counts_rounds
+            stops = walks_list and visit.card.fails_with_helper(design.platform)
+            return stops and risks.get(visit.card.calls or "")
 
         loops = design.first_below(
             stops_on_error, lambda v: v.card.helper_gets == "the same items" or v.card.counts_rounds
@@ -119,18 +91,28 @@ class CardFails(Problem):
         card = quoted(self.error.place.title)
         return f"{card} failed for {self.who.name}, so the {behind:,} behind never started"
 
-    def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
+    def repairs(self, alike: Sequence[Problem]) -> Iterator[repair.Repair]:
         assert self.place
-        for loop in cards_above(self.scenario, self.place.flow):
+        for loop in repair.cards_above(self.scenario, self.place.flow):
             if loop.card.can_ignore_errors and loop.card.fails_with_helper(self.scenario.platform):
-                yield (IgnoreErrors(loop),)
-        for flow in started_above(self.scenario, self.place.flow):
-            if (
-                isinstance(flow.trigger, OktaEvent)
-                and flow.trigger.runs_each_record
-                and (work := work_of(flow))
-            ):
-                yield TakeAsList(flow.name), MoveIntoLoop(*work)
+                words = "Replace {} with For Each - Ignore Errors."
+                changes = {"ignore_errors": True}
+                yield (repair.SetFields(loop, words, changes, side_effect=repair.SHOWS_IN_HELPER),)
+        for flow in repair.started_above(self.scenario, self.place.flow):
+            is_in_turn = isinstance(flow.trigger, OktaEvent) and flow.trigger.runs_each_record
+            if is_in_turn and (work := repair.work_of(flow)):
+                words = "On the event card of {}, set the run mode to List of Records."
+                as_list = repair.SetFields(flow.name, words, {"mode": "list"})
+                yield as_list, repair.move_into_loop(self.scenario, *work)
+
+
+def _in_turn(design: Design, flow: Flow) -> dict[str, str]:
+    """The flows that take the events of this one's batch until one fails, each with the fix."""
+    if flow.trigger.runs_each_record:
+        return {flow.name: _AS_LIST if isinstance(flow.trigger, OktaEvent) else _HAND_OVER}
+    loops = [visit.card for visit in design.batch_loops.get(flow.name, ())]
+    stopping = [loop for loop in loops if loop.fails_with_helper(design.platform)]
+    return {loop.calls or "": _advice(loop, "events") for loop in stopping}
 
 
 def _advice(loop: Card, items: str) -> str:
@@ -141,26 +123,3 @@ def _advice(loop: Card, items: str) -> str:
         f"{quoted(loop.title)} cannot ignore errors. In its helper, catch the error with If Error, "
         "and record the item in the error branch."
     )
-
-
-@dataclass(frozen=True)
-class IgnoreErrors(Edit):
-    loop: Place
-    side_effect = SHOWS_IN_HELPER
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_fields(scenario, self.loop, ignore_errors=True)
-
-    def step(self, scenario: Scenario) -> str:
-        return f"Replace {named(scenario, self.loop)} with For Each - Ignore Errors."
-
-
-@dataclass(frozen=True)
-class TakeAsList(Edit):
-    flow: str
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_trigger(scenario, self.flow, mode="list")
-
-    def step(self, scenario: Scenario) -> str:
-        return f"On the event card of {quoted(self.flow)}, set the run mode to List of Records."

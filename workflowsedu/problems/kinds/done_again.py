@@ -35,6 +35,7 @@ class SentAgain(Problem):
 
 class LandedAnyway(Problem):
     lesson, causes = "05-delivery", (Why.LANDED_ANYWAY,)
+    obstacle = "Before it tries again, the handler must look whether the first call took effect."
 
     @property
     def cause(self) -> str:
@@ -44,44 +45,28 @@ class LandedAnyway(Problem):
             "flow tried again"
         )
 
-    @property
-    def obstacle(self) -> str:
-        return "Before it tries again, the handler must look whether the first call took effect."
-
 
 class RunsOverlap(Problem):
     """A job starts while its last run is at work, and finds the records that are still pending."""
 
     lesson = "05-delivery"
+    cause = "the runs overlap, so a later one found records that the first had yet to reach"
+    obstacle = "Start the job less often than its longest run takes, or make each run shorter."
 
     @classmethod
     def claims(cls, loss: Loss, scenario: Scenario) -> bool:
         query = loss.kind.place and loss.kind.place.card.query
         return loss.cause is Why.REPEATED and bool(query and query.shrinks)
 
-    @property
-    def cause(self) -> str:
-        return "the runs overlap, so a later one found records that the first had yet to reach"
-
-    @property
-    def obstacle(self) -> str:
-        return "Start the job less often than its longest run takes, or make each run shorter."
-
 
 class Duplicated(Problem):
     lesson, causes = "05-delivery", (Why.DUPLICATED,)
-
-    @property
-    def cause(self) -> str:
-        return "Okta sent a delivery a second time"
+    cause = "Okta sent a delivery a second time"
 
 
 class RanAgain(Problem):
     lesson, causes = "07-streaming", (Why.MET_AGAIN,)
-
-    @property
-    def cause(self) -> str:
-        return "a later run knew nothing of the first"
+    cause = "a later run knew nothing of the first"
 
 
 class MarkedTooEarly(Problem):

@@ -6,17 +6,23 @@ from typing import Self
 
 from workflowsedu.model import cards
 from workflowsedu.model.flow import list_takers
-from workflowsedu.model.scenario import Scenario
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import MoveIntoLoop, Repair, work_of
+from workflowsedu.problems.repair import Repair, move_into_loop, work_of
 from workflowsedu.results.fates.outcome import Why
 from workflowsedu.results.history import History
+
+_REWIRE = (
+    "Leave behind any card that reads the list of events out of the request. Delete the one that "
+    "picks a single event, and wire the helper's input in its place."
+)
 
 
 class FirstEventOnly(Problem):
     rule, lesson, causes = "first-event-only", "04-batches", (Why.NO_LOOP,)
+    is_at_one_card = False
+    cause = "no loop walked the batch, so the flow handled only its first"
 
     def with_evidence(self, history: History) -> Self:
         return replace(self, place=None, error=None)
@@ -52,28 +58,12 @@ class FirstEventOnly(Problem):
                 found = Finding(cls.rule, severity, flow.name, card, consequence, fix)
                 yield replace(found, lesson=cls.lesson, question=question)
 
-    def was_foreseen_by(self, finding: Finding) -> bool:
-        return finding.rule == self.rule
-
-    @property
-    def cause(self) -> str:
-        return "no loop walked the batch, so the flow handled only its first"
-
     @property
     def callout(self) -> str:
         return f"With no loop, the cards saw only the first event, and not {self.who.briefly}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if work := work_of(self.scenario.flows_by_name[self.flow]):
-            yield (LoopInPlaceOfOne(*work),)
-
-
-class LoopInPlaceOfOne(MoveIntoLoop):
-    def step(self, scenario: Scenario) -> str:
-        if not isinstance(self.first.card, cards.Function):
-            return super().step(scenario)
-        return (
-            f"{super().step(scenario)} Leave behind any card that reads the list of events out of "
-            "the request. Delete the one that picks a single event, and wire the helper's input in "
-            "its place."
-        )
+            first, n = work
+            advice = _REWIRE if isinstance(first.card, cards.Function) else ""
+            yield (move_into_loop(self.scenario, first, n, advice),)

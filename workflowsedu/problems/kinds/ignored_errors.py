@@ -21,23 +21,16 @@ class IgnoredErrors(Problem):
             return bool(visit.card.effect or effects.get(visit.card.calls or ""))
 
         for flow in design.flows:
-            caught = {
-                c.position for v in flow.visits if has_work(v) for c in v.inside if c.catches_errors
-            }
-            caught -= {
-                c.position
-                for v in flow.visits
-                if _tells(v)
-                for c in v.inside
-                if not c.catches_errors
-            }
+            caught, told = set(), set()
+            for visit in flow.visits:
+                if has_work(visit):
+                    caught |= {each.position for each in visit.inside if each.catches_errors}
+                if _tells(visit):
+                    told |= {each.position for each in visit.inside if not each.catches_errors}
             for visit in flow.visits:
                 card, helper = visit.card, visit.card.calls or ""
-                if (
-                    isinstance(card, cards.IfError)
-                    and visit.position in caught
-                    and not card.hands_on_error
-                ):
+                is_silent = visit.position in caught and visit.position not in told
+                if isinstance(card, cards.IfError) and is_silent and not card.hands_on_error:
                     yield cls.finding(
                         visit,
                         "note",

@@ -22,10 +22,7 @@ class Disconnected(Problem):
 
 class Canceled(Problem):
     lesson, causes = "07-streaming", (What.CANCELED, What.CANCELED_FIRST)
-
-    @property
-    def cause(self) -> str:
-        return "the execution was canceled"
+    cause = "the execution was canceled"
 
     @property
     def callout(self) -> str:
@@ -38,6 +35,7 @@ class QuotaSpent(Problem):
 
 class SwitchedOff(Problem):
     lesson, causes = "05-delivery", (What.FLOW_OFF,)
+    cause = "the flow was switched off"
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -58,7 +56,3 @@ class SwitchedOff(Problem):
     @property
     def consequence(self) -> str:
         return f"{quoted(self.flow)} missed {count(self.who.n, 'start')}"
-
-    @property
-    def cause(self) -> str:
-        return "the flow was switched off"

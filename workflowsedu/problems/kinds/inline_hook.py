@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from workflowsedu.model import cards, edits
-from workflowsedu.model.cards import Card
 from workflowsedu.model.flow import reachable_calls
 from workflowsedu.model.positions import Place
-from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Demotion, Reply
 from workflowsedu.model.traffic import HOOK_KINDS, InlineHook
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Harm, Problem, Who
-from workflowsedu.problems.repair import CONCURRENCIES, MoveIntoHelper, Repair, SetConcurrency
+from workflowsedu.problems.repair import CONCURRENCIES, MoveIntoHelper, Repair, set_concurrency
 from workflowsedu.problems.timing import Timing
 from workflowsedu.results.history import NONE, History
 from workflowsedu.words import capital, duration, how_often
+
+_ANSWERS_FIRST = "The answer goes out before those cards run, so it cannot use their outputs."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,7 @@ class InlineHookMissed(Problem):
     attempts: int
 
     rule, lesson = "inline-hook-budget", "03-timeouts"
+    is_at_one_card = False
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -72,9 +73,6 @@ class InlineHookMissed(Problem):
                     "Start what it does not need with Call Flow Async.",
                 )
 
-    def was_foreseen_by(self, finding: Finding) -> bool:
-        return finding.rule == self.rule
-
     @property
     def consequence(self) -> str:
         return f"{self.who} {HOOK_KINDS[self.hook.kind].consequence}"
@@ -85,11 +83,9 @@ class InlineHookMissed(Problem):
             return f"the flow did not answer within {duration(self.seconds)}"
         if self.reply is Reply.SUCCESS:
             return "the flow answered before it had done any work"
-        return (
-            "the flow was switched off"
-            if self.execution == NONE
-            else "the flow answered with an error"
-        )
+        if self.execution == NONE:
+            return "the flow was switched off"
+        return "the flow answered with an error"
 
     @property
     def callout(self) -> str:
@@ -110,28 +106,19 @@ class InlineHookMissed(Problem):
         while start and (steps[start - 1].effect or steps[start - 1].demotes is Demotion.WAIT):
             start -= 1
         if start < stop:
-            yield (HandOver(Place(self.flow, (start,), steps[start]), stop - start),)
+            first = Place(self.flow, (start,), steps[start])
+            call = cards.CallFlowAsync(edits.free_name("Later", flows))
+            ending = "start that with Call Flow Async."
+            yield (MoveIntoHelper(first, stop - start, call, ending, _ANSWERS_FIRST),)
         below = reachable_calls(flows).below([self.flow])
         for visit in (visit for flow in flows if flow.name in below for visit in flow.visits):
             if isinstance(visit.card, cards.ForEach):
                 higher = [n for n in CONCURRENCIES if n > visit.card.concurrency]
-                yield from ((SetConcurrency(visit.place, n),) for n in higher)
+                yield from (set_concurrency(visit.place, n) for n in higher)
 
     @property
     def obstacle(self) -> str:
+        if self.reply is not Reply.TIMEOUT:
+            return ""
         waits = f"Okta waits {duration(self.seconds)} for an inline hook"
-        return (
-            f"{waits}, and the answer needs more under this load."
-            if self.reply is Reply.TIMEOUT
-            else ""
-        )
-
-
-class HandOver(MoveIntoHelper):
-    side_effect = "The answer goes out before those cards run, so it cannot use their outputs."
-
-    def call(self, scenario: Scenario) -> Card:
-        return cards.CallFlowAsync(edits.free_name("Later", scenario.flows))
-
-    def step(self, scenario: Scenario) -> str:
-        return f"{super().step(scenario)}, and start that with Call Flow Async."
+        return f"{waits}, and the answer needs more under this load."

@@ -10,6 +10,8 @@ from workflowsedu.words import count, quoted
 
 class KeptGoing(Problem):
     lesson = "07-streaming"
+    cause = "that does not stop what is under way"
+    callout = "The flow is off, but what is under way goes on to its last record"
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -26,11 +28,3 @@ class KeptGoing(Problem):
     @property
     def consequence(self) -> str:
         return f"{count(self.who.n, 'helper')} ran after {quoted(self.flow)} was switched off"
-
-    @property
-    def cause(self) -> str:
-        return "that does not stop what is under way"
-
-    @property
-    def callout(self) -> str:
-        return "The flow is off, but what is under way goes on to its last record"

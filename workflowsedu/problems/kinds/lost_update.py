@@ -25,6 +25,11 @@ class LostUpdate(Problem):
     """What the row ends with, if it holds a total."""
 
     rule, lesson = "read-then-write", "12-races"
+    cause = "executions read a row at the same time, and wrote over each other"
+    obstacle = (
+        "Nothing locks a row between two cards, and separate executions overlap. Add a row for "
+        "each item, and count the rows."
+    )
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -65,36 +70,19 @@ class LostUpdate(Problem):
 
     @property
     def consequence(self) -> str:
-        lost = (
-            f"{count(self.who.n, 'update')} to table {quoted(self.table)} "
-            f"{was_or_were(self.who.n)} lost"
-        )
-        if not self.ending:
-            return lost
-        return (
-            f"{lost}, so it ends at {number(self.ending.value)}, not {number(self.ending.expected)}"
-        )
-
-    @property
-    def cause(self) -> str:
-        return "executions read a row at the same time, and wrote over each other"
+        updates = f"{count(self.who.n, 'update')} to table {quoted(self.table)}"
+        lost = f"{updates} {was_or_were(self.who.n)} lost"
+        if end := self.ending:
+            return f"{lost}, so it ends at {number(end.value)}, not {number(end.expected)}"
+        return lost
 
     @property
     def callout(self) -> str:
-        return (
-            f"{self.who.name or 'This execution'} read before another had written, so an "
-            "update is lost"
-        )
+        who = self.who.name or "This execution"
+        return f"{who} read before another had written, so an update is lost"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         return fewer_at_once(self.scenario, self.flow)
-
-    @property
-    def obstacle(self) -> str:
-        return (
-            "Nothing locks a row between two cards, and separate executions overlap. Add a row for "
-            "each item, and count the rows."
-        )
 
 
 def _written_back(flow: Flow) -> Iterator[tuple[Visit, object]]:

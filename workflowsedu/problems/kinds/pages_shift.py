@@ -1,13 +1,10 @@
 """Handled records leave a result, so the next offset passes others by."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from workflowsedu.model import cards, edits
-from workflowsedu.model.positions import Place
-from workflowsedu.model.scenario import Scenario
+from workflowsedu.model import cards
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import Edit, Repair, named
+from workflowsedu.problems.repair import AddCard, Repair
 from workflowsedu.results.history import What
 
 
@@ -20,20 +17,6 @@ class PagesShift(Problem):
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         assert self.place
-        yield (ReadFirstPage(self.place),)
-
-
-@dataclass(frozen=True)
-class ReadFirstPage(Edit):
-    card: Place
-    side_effect = "A record that the flow leaves in the result is read again with every page."
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return edits.insert(
-            scenario, edits.address_of(scenario, self.card), cards.SetValue("offset", 0)
-        )
-
-    def step(self, scenario: Scenario) -> str:
-        return (
-            f"On {named(scenario, self.card)}, always read the first page: give it an Offset of 0."
-        )
+        words = "On {}, always read the first page: give it an Offset of 0."
+        caveat = "A record that the flow leaves in the result is read again with every page."
+        yield (AddCard(self.place, words, cards.SetValue("offset", 0), side_effect=caveat),)

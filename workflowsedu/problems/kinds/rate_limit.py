@@ -13,7 +13,7 @@ from workflowsedu.model.services import FixedWindow, InFlight, Limit, Service, T
 from workflowsedu.problems.design import PACES, Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import Edit, Repair, fewer_at_once, named, with_fields
+from workflowsedu.problems.repair import Edit, Repair, SetFields, fewer_at_once, named
 from workflowsedu.problems.timing import Timing, crowds
 from workflowsedu.results.history import Failure
 from workflowsedu.words import duration, listing, quoted, was_or_were
@@ -23,6 +23,11 @@ RETRIES, SOONEST_RETRY, LATEST_RETRY = (3, 5), 60, 300
 
 _LARGEST_ORDINARY_BURST = 1000
 _IF_FASTER = "If calls are faster than we assume, they meet the limit again."
+_RETRY = "In the card's Error Handling, set Retry. If Error alone would only hide the loss."
+_IS_FINAL = "and is not tried again."
+_MAY_GET_THROUGH = (
+    "unless the connector's own retries get it through. Okta gives no figures for those."
+)
 
 
 class Refused(Problem):
@@ -42,27 +47,16 @@ class Refused(Problem):
             if not service or (card.given().get("retries") and service.refuses_with == 429):
                 continue
             for limit in service.limits_on(card):
-                if _can_pass(limit, at_once, timing.until_answer(looped)):
-                    known = tightest.get((flow, service), (limit, visit))
-                    tightest[flow, service] = min(
-                        known, (limit, visit), key=lambda each: each[0].calls
-                    )
+                known = tightest.get((flow, service))
+                is_tighter = not known or limit.calls < known[0].calls
+                if is_tighter and _can_pass(limit, at_once, timing.until_answer(looped)):
+                    tightest[flow, service] = limit, visit
         for (flow, service), (limit, visit) in tightest.items():
-            fix = (
-                "In the card's Error Handling, set Retry. If Error alone would only hide the loss."
-            )
-            if service.refuses_with != 429:
-                fix = (
-                    f"No card retries after a {service.refuses_with}, so make fewer calls at once."
-                )
-            allows = f"{quoted(service.name)} allows {limit}"
-            consequence = f"{allows}. A call past that fails, and is not tried again."
-            if service.retries_itself and service.refuses_with == 429:
-                consequence = (
-                    f"{allows}. A call past that fails, unless the connector's own retries get it "
-                    "through. Okta gives no figures for those."
-                )
-            yield cls.finding(visit, "note", consequence, fix, flow=flow)
+            status = service.refuses_with
+            ending = _MAY_GET_THROUGH if service.retries_itself and status == 429 else _IS_FINAL
+            told = f"{quoted(service.name)} allows {limit}. A call past that fails, {ending}"
+            fewer = f"No card retries after a {status}, so make fewer calls at once."
+            yield cls.finding(visit, "note", told, _RETRY if status == 429 else fewer, flow=flow)
 
     @property
     def service(self) -> Service:
@@ -72,11 +66,8 @@ class Refused(Problem):
 
     @property
     def callout(self) -> str:
-        lost = (
-            f"{self.who.briefly} {was_or_were(self.who.n)} missed"
-            if self.outcomes
-            else "a call failed"
-        )
+        missed = f"{self.who.briefly} {was_or_were(self.who.n)} missed"
+        lost = missed if self.outcomes else "a call failed"
         return f"{self.service.name} had no room left, so {lost}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
@@ -89,10 +80,12 @@ class Refused(Problem):
         gaps = sorted({SOONEST_RETRY, min(max([SOONEST_RETRY, *windows]), LATEST_RETRY)})
         for gap, n in product(gaps, RETRIES) if service.refuses_with == 429 else ():
             if raised := [each for each in refused if each.card.given().get("retries", 0) < n]:
-                yield tuple(SetRetry(place, n, gap) for place in raised)
-        is_timed = not all(
-            isinstance(each, InFlight) for each in service.limits_on(self.place.card)
-        )
+                retry = f"set Retry to {n} times, after {duration(gap)}"
+                words = f"In the Error Handling of {{}}, {retry}."
+                changes = {"retries": n, "retry_after": gap}
+                yield tuple(SetFields(place, words, changes) for place in raised)
+        limits = service.limits_on(self.place.card)
+        is_timed = not all(isinstance(limit, InFlight) for limit in limits)
         yield from fewer_at_once(self.scenario, self.place.flow, _IF_FASTER if is_timed else "")
         if service.refuses_with != 429 or self.place.card.given().get("retries"):
             yield from self._pacings()
@@ -111,10 +104,8 @@ class Refused(Problem):
     @property
     def obstacle(self) -> str:
         assert self.place
-        service = self.service
-        allows = (
-            f"{quoted(service.name)} allows {listing(map(str, service.limits_on(self.place.card)))}"
-        )
+        service, limits = self.service, self.service.limits_on(self.place.card)
+        allows = f"{quoted(service.name)} allows {listing(map(str, limits))}"
         if service.refuses_with == 429:
             return f"{allows}, and retries do not get through it."
         return f"{allows}, and refuses with {service.refuses_with}, after which no card retries."
@@ -128,20 +119,6 @@ def _can_pass(limit: Limit, at_once: float, seconds_each: float) -> bool:
     if isinstance(limit, FixedWindow):
         return rate * limit.seconds > limit.calls
     return rate > limit.per_second if isinstance(limit, TokenBucket) else at_once > limit.calls
-
-
-@dataclass(frozen=True)
-class SetRetry(Edit):
-    card: Place
-    times: int
-    seconds: float
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_fields(scenario, self.card, retries=self.times, retry_after=self.seconds)
-
-    def step(self, scenario: Scenario) -> str:
-        retry = f"set Retry to {self.times} times, after {duration(self.seconds)}"
-        return f"In the Error Handling of {named(scenario, self.card)}, {retry}."
 
 
 @dataclass(frozen=True)
@@ -159,7 +136,5 @@ class Pace(Edit):
         return edits.insert(scenario, after, cards.WaitFor(self.seconds))
 
     def step(self, scenario: Scenario) -> str:
-        return (
-            f"Right after {named(scenario, self.card)}, have a Wait For of "
-            f"{duration(self.seconds)}."
-        )
+        card = named(scenario, self.card)
+        return f"Right after {card}, have a Wait For of {duration(self.seconds)}."

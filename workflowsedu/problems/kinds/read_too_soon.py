@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
-from workflowsedu.model import cards, edits
+from workflowsedu.model import cards
 from workflowsedu.model.positions import Place
-from workflowsedu.model.scenario import Scenario
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import Edit, Repair, named, started_above
+from workflowsedu.problems.repair import AddCard, Repair, started_above
 from workflowsedu.results.fates.outcome import Why
 from workflowsedu.results.history import Failure, History
 from workflowsedu.words import count, duration, was_or_were
@@ -36,7 +35,7 @@ class ReadTooSoon(Problem):
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         assert self.place
-        yield (WaitBefore(self.place, math.floor(self.seconds) + 1),)
+        yield _wait_before(self.place, self.seconds)
 
 
 class RowReadEarly(Problem):
@@ -54,30 +53,20 @@ class RowReadEarly(Problem):
 
     @property
     def cause(self) -> str:
-        n = self.who.n
-        return (
-            f"{count(n, 'row')} {was_or_were(n)} read before "
-            f"{'it was' if n == 1 else 'they were'} written"
-        )
+        n, they_were = self.who.n, "it was" if self.who.n == 1 else "they were"
+        return f"{count(n, 'row')} {was_or_were(n)} read before {they_were} written"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         """One wait, before the whole job."""
         for flow in started_above(self.scenario, self.flow)[:1]:
-            yield (WaitBefore(flow.visits[0].place, math.floor(self.seconds) + 1),)
+            yield _wait_before(flow.visits[0].place, self.seconds)
 
 
-@dataclass(frozen=True)
-class WaitBefore(Edit):
-    card: Place
-    seconds: int
-    side_effect = (
+def _wait_before(place: Place, delay: float) -> Repair:
+    """A wait of whole seconds that outlasts the delay."""
+    seconds = math.floor(delay) + 1
+    words = f"Put a Wait For of {duration(seconds)} before {{}}."
+    caveat = (
         "A wait ends low-latency mode, and holds only while the delay is no longer than today's."
     )
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return edits.insert(
-            scenario, edits.address_of(scenario, self.card), cards.WaitFor(self.seconds)
-        )
-
-    def step(self, scenario: Scenario) -> str:
-        return f"Put a Wait For of {duration(self.seconds)} before {named(scenario, self.card)}."
+    return (AddCard(place, words, cards.WaitFor(seconds), side_effect=caveat),)

@@ -1,15 +1,15 @@
 """A stream stops before its last match, or its helper does not get the records."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from workflowsedu.model.positions import Place
-from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.cards import Query
+from workflowsedu.model.paths import Visit
+from workflowsedu.model.platform import Platform
 from workflowsedu.model.triggers import Helper
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
-from workflowsedu.problems.repair import Edit, Repair, named, with_fields
+from workflowsedu.problems.repair import Repair, SetFields
 from workflowsedu.results.history import What
 from workflowsedu.words import listing, quoted
 
@@ -31,63 +31,39 @@ class RecordLimit(Problem):
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
-        most = design.platform.stream_records
         for visit, query in design.queries("stream"):
-            limit, is_guess = query.limit, "records" in visit.card.guessed
-            if not is_guess and (lost := query.matches - query.returned(most)):
-                fix = _RAISE_IT if query.returned(most) < most else _SPLIT
-                yield cls.finding(
-                    visit, "error", f"Of {query.matches:,} matches, {lost:,} {_GREEN}", fix
-                )
-            elif limit is not None and limit > most:
-                consequence = (
-                    f"The limit is {limit:,}, but a stream hands over {most:,} records at most."
-                )
-                yield cls.finding(
-                    visit,
-                    "note",
-                    consequence,
-                    f"Set it to {most:,}. If more can match, split the query.",
-                )
-            elif is_guess and limit is not None and limit < design.platform.search_records:
-                yield cls.finding(
-                    visit,
-                    "warning",
-                    f"The limit is {limit:,}. Any further matches {_GREEN}",
-                    _RAISE_IT,
-                )
+            yield from cls._of_limit(design.platform, visit, query)
             helper = design.flows_by_name.get(visit.card.calls or "")
-            if (
-                helper
-                and isinstance(helper.trigger, Helper)
-                and (faults := helper.trigger.stream_faults())
-            ):
+            if helper and isinstance(trigger := helper.trigger, Helper) and trigger.stream_faults():
                 yield cls.finding(
                     visit,
-                    "note" if helper.trigger.takes_all_in_one else "warning",
-                    _ONE_INPUT if helper.trigger.takes_all_in_one else _OTHER_INPUTS,
-                    f"In {quoted(helper.name)}, {listing(faults)}.",
+                    "note" if trigger.takes_all_in_one else "warning",
+                    _ONE_INPUT if trigger.takes_all_in_one else _OTHER_INPUTS,
+                    f"In {quoted(helper.name)}, {listing(trigger.stream_faults())}.",
                     rule="stream-inputs",
                 )
 
+    @classmethod
+    def _of_limit(cls, platform: Platform, visit: Visit, query: Query) -> Iterator[Finding]:
+        most, limit = platform.stream_records, query.limit
+        is_guess = "records" in visit.card.guessed
+        if not is_guess and (lost := query.matches - query.returned(most)):
+            told = f"Of {query.matches:,} matches, {lost:,} {_GREEN}"
+            fix = _RAISE_IT if query.returned(most) < most else _SPLIT
+            yield cls.finding(visit, "error", told, fix)
+        elif limit is not None and limit > most:
+            told = f"The limit is {limit:,}, but a stream hands over {most:,} records at most."
+            fix = f"Set it to {most:,}. If more can match, split the query."
+            yield cls.finding(visit, "note", told, fix)
+        elif is_guess and limit is not None and limit < platform.search_records:
+            told = f"The limit is {limit:,}. Any further matches {_GREEN}"
+            yield cls.finding(visit, "warning", told, _RAISE_IT)
+
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if self.place and "limit" in self.place.card.given():
-            yield (LiftLimit(self.place),)
+            yield (SetFields(self.place, "On {}, empty the Record Limit.", {"limit": None}),)
 
     @property
     def obstacle(self) -> str:
-        return (
-            f"A stream hands over {self.scenario.platform.stream_records:,} records at most. "
-            f"{_SPLIT}"
-        )
-
-
-@dataclass(frozen=True)
-class LiftLimit(Edit):
-    stream: Place
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        return with_fields(scenario, self.stream, limit=None)
-
-    def step(self, scenario: Scenario) -> str:
-        return f"On {named(scenario, self.stream)}, empty the Record Limit."
+        most = self.scenario.platform.stream_records
+        return f"A stream hands over {most:,} records at most. {_SPLIT}"

@@ -40,15 +40,12 @@ class Recursion(Problem):
         found: dict[str, Finding] = {}
         for through, severity, consequence, fix in ways:
             for name, calls in reachable_calls(design.flows, through).cycles().items():
-                visit = next(
-                    v for v in design.flows_by_name[name].visits if v.position == calls[0].position
-                )
+                visits = design.flows_by_name[name].visits
+                visit = next(each for each in visits if each.position == calls[0].position)
                 found.setdefault(name, cls.finding(visit, severity, consequence, fix))
         yield from found.values()
 
     @property
     def callout(self) -> str:
-        return (
-            f"At {self.scenario.platform.recursion_depth} helpers deep, Okta says “Stack limit "
-            "exceeded”"
-        )
+        depth = self.scenario.platform.recursion_depth
+        return f"At {depth} helpers deep, Okta says “Stack limit exceeded”"

@@ -32,11 +32,8 @@ class Throttled(Problem):
     def foresee(cls, design: Design) -> Iterator[Finding]:
         """A loop inside a loop. Of a deeper nest, only the outermost loop is reported."""
         # A loop over a batch only stands in for Each Record mode, and Repeat usually turns pages.
-        loops = [
-            v
-            for v in design.visits
-            if is_loop(v) and not (design.walks_batch(v) or v.card.counts_rounds)
-        ]
+        loops = [visit for visit in design.visits if is_loop(visit)]
+        loops = [v for v in loops if not (design.walks_batch(v) or v.card.counts_rounds)]
         graph, first_loop = design.calls, design.first_below(is_loop)
         nested = graph.below(visit.card.calls or "" for visit in loops) - set(graph.cycles())
         for visit in loops:

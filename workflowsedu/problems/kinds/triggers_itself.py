@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workflowsedu.model import cards, edits
+from workflowsedu.model import cards
 from workflowsedu.model.flow import event_loops
-from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.values import A_FLOW, CHANGED_BY, Compare
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
 from workflowsedu.problems.problem import Harm, Problem, Who
-from workflowsedu.problems.repair import Edit, Repair
+from workflowsedu.problems.repair import AddCard, Repair
 from workflowsedu.results.history import Happening, History
 from workflowsedu.words import capital, how_often, quoted
+
+_CHECK = "a Continue If: the event's actor is not the flows' own account."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,21 +66,7 @@ class TriggersItself(Problem):
         return capital(f"{self.cause}, so the flow starts itself again and again")
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
-        if self.place and self.place.card.triggers_flow:
-            yield (IgnoreOwnChanges(self.place.card.triggers_flow),)
-
-
-_CHECK = "a Continue If: the event's actor is not the flows' own account."
-
-
-@dataclass(frozen=True)
-class IgnoreOwnChanges(Edit):
-    flow: str
-    side_effect = "The flow then passes over every change that is made through that account."
-
-    def applied_to(self, scenario: Scenario) -> Scenario:
-        check = cards.ContinueIf(Compare(CHANGED_BY, "!=", A_FLOW))
-        return edits.insert(scenario, edits.card_address(scenario, self.flow, (0,)), check)
-
-    def step(self, scenario: Scenario) -> str:
-        return f"Start {quoted(self.flow)} with {_CHECK}"
+        if self.place and (flow := self.place.card.triggers_flow):
+            check = cards.ContinueIf(Compare(CHANGED_BY, "!=", A_FLOW))
+            caveat = "The flow then passes over every change that is made through that account."
+            yield (AddCard(flow, f"Start {{}} with {_CHECK}", check, side_effect=caveat),)

@@ -29,9 +29,8 @@ class TurnedAway(Problem):
 
     @property
     def cause(self) -> str:
-        return (
-            f"an endpoint takes {count(self.scenario.platform.calls_per_second, 'call')} a second"
-        )
+        calls = count(self.scenario.platform.calls_per_second, "call")
+        return f"an endpoint takes {calls} a second"
 
     @property
     def obstacle(self) -> str:

@@ -12,6 +12,7 @@ from workflowsedu.words import count, duration, quoted
 
 class WaitBlocksBatch(Problem):
     rule, lesson = "wait-blocks-batch", "04-batches"
+    cause = "a batch waits behind each event's wait"
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -31,13 +32,9 @@ class WaitBlocksBatch(Problem):
                 batches[batch, turn.item + 1, turn.ended] = began, is_behind or turn.id in waiters
             if late:
                 first = waits[waits.join().join("root").has(flow=flow)].first(by="start")
-                touched = turns.where(id=[*late])
+                touched, longest = turns.where(id=[*late]), max(late.values())
                 yield cls.of_executions(
-                    history,
-                    touched,
-                    moment=first.start,
-                    place=first.place,
-                    seconds=max(late.values()),
+                    history, touched, moment=first.start, place=first.place, seconds=longest
                 )
 
     @classmethod
@@ -47,13 +44,11 @@ class WaitBlocksBatch(Problem):
             lambda v: v.waits_for_helper,
         )
         for flow in design.flows:
-            in_turn = {
-                loop.calls: f"{quoted(loop.title)} takes events {at_once:,} at a time"
-                for loop in (visit.card for visit in design.batch_loops.get(flow.name, ()))
-                if loop.calls
-                and (at_once := loop.helpers_at_once(design.platform))
-                < design.platform.events_per_delivery
-            }
+            in_turn = {}
+            for loop in (visit.card for visit in design.batch_loops.get(flow.name, ())):
+                n = loop.helpers_at_once(design.platform)
+                if loop.calls and n < design.platform.events_per_delivery:
+                    in_turn[loop.calls] = f"{quoted(loop.title)} takes events {n:,} at a time"
             if flow.trigger.runs_each_record:
                 in_turn = {flow.name: "In Each Record mode, events run in turn"}
             for name, reason in in_turn.items():
@@ -71,10 +66,6 @@ class WaitBlocksBatch(Problem):
     def consequence(self) -> str:
         by = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
         return f"{count(self.who.n, 'event')} started {by} late"
-
-    @property
-    def cause(self) -> str:
-        return "a batch waits behind each event's wait"
 
     @property
     def callout(self) -> str:

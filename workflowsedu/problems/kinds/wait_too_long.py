@@ -32,6 +32,5 @@ class WaitTooLong(Problem):
 
     @property
     def obstacle(self) -> str:
-        return (
-            f"A flow may wait for {duration(self.scenario.platform.longest_wait)} at most. {_CURE}"
-        )
+        most = duration(self.scenario.platform.longest_wait)
+        return f"A flow may wait for {most} at most. {_CURE}"

@@ -21,6 +21,7 @@ from workflowsedu.words import duration, quoted
 class WorkBeforeAnswer(SentAgain):
     rule, lesson, causes = "work-before-answer", "03-timeouts", (Why.RESENT_LATE,)
     replies = (Reply.TIMEOUT,)
+    is_at_one_card = False
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
@@ -41,9 +42,6 @@ class WorkBeforeAnswer(SentAgain):
                     "for the answer and then sends the batch again, so its work is done twice.",
                     "Make the API Connector's Close card the first card.",
                 )
-
-    def was_foreseen_by(self, finding: Finding) -> bool:
-        return finding.rule == self.rule
 
     @property
     def cause(self) -> str:
