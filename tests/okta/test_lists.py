@@ -230,3 +230,9 @@ def test_a_wait_past_oktas_cap_names_the_cap_and_the_cure():
     assert "30 days" in finding.consequence
     assert "table" in finding.fix
     assert "scheduled" in finding.fix
+
+
+def test_an_older_card_that_lists_users_is_not_taken_to_return_them_all():
+    search, loop = d.card("@okta:listUsers", "List", outputs=[d.listed("Users")]), d.loop("one")
+    job = d.schedule(search, loop, wires=[(search, "Users", loop, "list")])
+    assert rules(d.read(job=job, one=suspend()))["capped-search"].question

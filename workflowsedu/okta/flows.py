@@ -158,12 +158,15 @@ class DocumentReader:
         cap, title = lists.cap_of(source), clean_name(use.card.title)
         is_one_page = typed.reads_one_page(source) and not lists.is_paged(source)
         is_paged = lists.is_paged(source) if source.is_raw_call else lists.has_offset(source)
-        if use.usage != "lost" and (cap == 1 or is_paged or not (cap or is_one_page)):
-            return None
-        comes_again = lists.is_paged(source) or lists.is_worked_off(source)
         is_narrowed = any(port.wired for port in source.inputs.values())
         is_long = lists.is_of_users(source, use.origin.path) and not is_narrowed
-        is_likely = is_long or bool(cap and (use.usage == "loop" or not is_narrowed))
+        may_stop = cap or is_one_page or (is_long and not typed.says_how_many(source))
+        if use.usage != "lost" and (cap == 1 or is_paged or not may_stop):
+            return None
+        comes_again = lists.is_paged(source) or lists.is_worked_off(source)
+        is_likely = is_long and is_one_page
+        if cap:
+            is_likely = use.usage == "loop" or not is_narrowed
         return ShortList(place, use.usage, cap, title, is_one_page, is_likely, comes_again)
 
 

@@ -63,6 +63,11 @@ def fetches_all(method: Method) -> bool:
     return any(map(_ALL_MATCHES.match, _result_sets(method)))
 
 
+def says_how_many(method: Method) -> bool:
+    """Whether the file tells how many matches a card returns. Older cards have no Result Set."""
+    return method.is_raw_call or not method.calls_service or fetches_all(method)
+
+
 def reads_one_page(method: Method) -> bool:
     """Whether it is a raw call that reads, and no card looks in its headers for a next page."""
     read = (port.key.lower() for port in method.outputs_read)

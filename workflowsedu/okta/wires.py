@@ -1,6 +1,5 @@
 """One graph of the wires of all an export's flows, and the one walk that traces a value in it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
@@ -66,8 +65,10 @@ class Wires:
     """The nodes are ports. An edge is a wire, or the way through a card or into a helper."""
 
     def __init__(self, flows: Mapping[str, Body]) -> None:
+        import networkx as nx
+
         self._flows = flows
-        self._edges_into: dict[Port, dict[Port, _Link]] = defaultdict(dict)
+        self._graph: nx.DiGraph[Port] = nx.DiGraph()
         self._starts = {key: start_of(body) for key, body in flows.items()}
         self.card_of: dict[Port, Method] = {}
         self.picks: list[tuple[Method, Port, KeyPath]] = []
@@ -91,7 +92,8 @@ class Wires:
             seen.add(at)
             if at.port.is_list and not at.path:
                 at = at._replace(is_list=True)
-            links = self._edges_into[at.port].items()
+            edges = self._graph.pred[at.port] if at.port in self._graph else {}
+            links = [(source, edge["link"]) for source, edge in edges.items()]
             if all(link.does is _Does.COMPUTES for _, link in links):
                 found.append(at)
             for source, link in links:
@@ -132,8 +134,7 @@ class Wires:
                 self.picks += ((each, method.input("object", "list"), path) for each in readers)
         if method.kind == "list:sample" and method.typed_size:
             self.picks.append((method, method.input("list"), ("0",)))
-        for source, target, link in edges:
-            self._edges_into[target][source] = link
+        self._graph.add_edges_from((one, other, {"link": link}) for one, other, link in edges)
 
     def _into_helpers(self, method: Method) -> Iterator[_Edge]:
         """A helper or a container's branch gets inputs by their keys, and returns outputs so."""

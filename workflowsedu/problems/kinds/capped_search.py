@@ -70,6 +70,9 @@ class CappedSearch(Problem):
             fix = "Set its Limit to 0."
             return cls.finding(visit, "warning", told, fix, rule="capped-export", **paging)
         severity: Severity = "warning" if short.is_likely else "note"
+        if not (short.cap or short.is_one_page):
+            told = "It has no Result Set, so the file does not say whether it returns every user."
+            return cls.finding(visit, severity, told, _advice(visit.card, whole), **asks)
         if not short.cap:
             told = (
                 f"{taker} takes the answer of one raw call, and nothing fetches a next page. If "
