@@ -1,6 +1,6 @@
 """A lab, declared once for the notebook, the exported page, the command line and the tests."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from inspect import signature
@@ -9,12 +9,12 @@ from typing import Annotated, Any
 from workflowsedu.charts.views import VIEWS
 from workflowsedu.labs.controls import Control, Settings
 from workflowsedu.labs.steps import (
-    AnyFunction,
+    A_FUNCTION,
     Goal,
     NamedValues,
-    OptionalFunction,
     Score,
     Step,
+    TextOfRun,
     Texts,
     check_fields,
     scores,
@@ -32,9 +32,6 @@ _Sides = Annotated[
         'one or two sides, as {"Before": {}, "After": {"fixed": True}}', min_length=1, max_length=2
     ),
 ]
-_Controls = Annotated[Instances[Control], expects("a list of Slider, Choice or Toggle")]
-_Goals = Annotated[Instances[Goal], expects("a list of Goal")]
-_Steps = Annotated[Instances[Step], expects("a list of Step")]
 _Loads = Annotated[Mapping[Text, NamedValues], expects('loads, as {"50 leavers": {"size": 50}}')]
 
 OTHER_LOADS = "It holds on other loads too"
@@ -82,31 +79,28 @@ class Lab:
         {'done': 3, 'failed': 1, 'never started': 1}
     """
 
-    name: str
-    title: str
-    controls: Sequence[Control]
-    scenario: Callable[..., Scenario]
-    views: Sequence[str] = ()
+    name: Text
+    title: Text
+    controls: Annotated[Instances[Control], expects("a list of Slider, Choice or Toggle")]
+    scenario: Annotated[Callable[..., Scenario], A_FUNCTION]
+    views: Texts = ()
     _: KW_ONLY
-    steps: Sequence[Step] = ()
-    figure: Callable[[Run], str] | None = None
-    seed: int = 1
-    sides: Mapping[str, Settings] = field(default_factory=lambda: {"": {}})
-    sweeps: Sequence[str] = ()
-    button: str = ""
-    goals: Sequence[Goal] = ()
-    task: str = ""
-    loads: Mapping[str, Settings] = field(default_factory=dict)
-    hint: str = ""
-    answer: Settings = field(default_factory=dict)
-    why: str = ""
+    steps: Annotated[Instances[Step], expects("a list of Step")] = ()
+    figure: TextOfRun = None
+    seed: Count = 1
+    sides: _Sides = field(default_factory=lambda: {"": {}})
+    sweeps: Texts = ()
+    button: Text = ""
+    goals: Annotated[Instances[Goal], expects("a list of Goal")] = ()
+    task: Text = ""
+    loads: _Loads = field(default_factory=dict)
+    hint: Text = ""
+    answer: NamedValues = field(default_factory=dict)
+    why: Text = ""
 
     def __post_init__(self) -> None:
         place = f"Lab {self.name!r}"
-        check_fields(self, place, name=Text, title=Text, controls=_Controls, scenario=AnyFunction)
-        check_fields(self, place, views=Texts, seed=Count, sides=_Sides, sweeps=Texts, button=Text)
-        check_fields(self, place, goals=_Goals, hint=Text, answer=NamedValues, why=Text)
-        check_fields(self, place, steps=_Steps, figure=OptionalFunction, task=Text, loads=_Loads)
+        check_fields(self, place)
         for view in self.all_views:
             if view not in VIEWS:
                 raise ScenarioError(
@@ -333,16 +327,16 @@ class Lab:
         return f"<Lab {self.name!r}: {self.title}>"
 
 
-def lab_of_runs(runs: Mapping[str, Run], title: str = "") -> Lab:
+def lab_of_runs(runs: Mapping[str, Run]) -> Lab:
     """A lab with no controls that shows one run, or two side by side."""
     first = next(iter(runs.values()))
-    title = title or (first.scenario.flows[0].name if first.scenario.flows else "An empty scenario")
+    title = first.scenario.flows[0].name if first.scenario.flows else "An empty scenario"
     return _Finished("run", title, (), lambda: first.scenario, seed=first.seed, finished=runs)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Finished(Lab):
-    finished: Mapping[str, Run]
+    finished: Mapping[Any, Any]  # Runs by name, loosely typed so that `check_fields` lets them by.
 
     def runs(
         self, changes: Settings, progress: Callable[[int], object] | None = None

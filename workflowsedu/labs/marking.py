@@ -39,9 +39,11 @@ def of_answer(step: Step, right: str, option: str | None) -> Marking:
         told = note(f"The answer is {quoted(right)}. {step.why}", "told")
         return Marking(False, told, options={right: True}, is_over=True)
     if option == right:
-        return Marking(True, note(f"Right. {step.why}", "right"), "", {right: True}, True)
+        told = note(f"Right. {step.why}", "right")
+        return Marking(True, told, options={right: True}, is_over=True)
     if step.is_diagnosis:
-        return Marking(False, note(step.reply_to(option), "wrong"), options={option: False})
+        reply = step.reply(option) if step.reply else "That does not fit. Read the rows again."
+        return Marking(False, note(reply, "wrong"), options={option: False})
     told = note(f"Not quite. The answer is {quoted(right)}. {step.why}", "wrong")
     return Marking(True, told, options={option: False, right: True}, is_over=True)
 
@@ -55,9 +57,8 @@ def of_try(lab: Lab, step: Step, settings: Settings, runs: Mapping[str, Run]) ->
         return Marking(False, "")
     *_, run = runs.values()
     is_met, figure = bool(step.goal and step.goal(run)), step.figure or lab.figure
-    return Marking(
-        is_met, note(step.why, "right") if is_met else "", printable(figure(run)) if figure else ""
-    )
+    why = note(step.why, "right") if is_met else ""
+    return Marking(is_met, why, printable(figure(run)) if figure else "")
 
 
 def checklist(scores: Sequence[Score], why: str = "") -> str:

@@ -1,29 +1,28 @@
 """What a lab asks of a learner: its steps and goals, as data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Annotated, Any, NamedTuple
 
 from workflowsedu.charts.scene import Showing
 from workflowsedu.charts.views import DATA_CHARTS
-from workflowsedu.labs.controls import Settings
 from workflowsedu.model.fields import Many, Name, Switch, Text, expects
 from workflowsedu.model.part import Check, ScenarioError
 from workflowsedu.model.signatures import with_plain_help
 from workflowsedu.runs.run import Run
 
+A_FUNCTION = expects("a function, and not its result")
 Texts = Annotated[Many[Text], expects('a list of text, as ["fates"]')]
-AnyFunction = Annotated[Callable[..., Any], expects("a function, and not its result")]
-OptionalFunction = Annotated[AnyFunction | None, expects("a function, and not its result")]
 NamedValues = Annotated[Mapping[str, Any], expects('names with values, as {"size": 5}')]
+TextOfRun = Annotated[Callable[[Run], str] | None, A_FUNCTION]
 
 
-def check_fields(declared: object, place: str, **annotations: Any) -> None:
+def check_fields(declared: Any, place: str) -> None:
     """Refuse a field that does not fit its annotation, and keep each list as a tuple."""
-    for name, annotation in annotations.items():
-        value = Check(annotation).apply(getattr(declared, name), place, name)
+    for each in fields(declared):
+        value = Check(each.type).apply(getattr(declared, each.name), place, each.name)
         if isinstance(value, tuple):
-            object.__setattr__(declared, name, value)
+            object.__setattr__(declared, each.name, value)
 
 
 @with_plain_help
@@ -40,12 +39,12 @@ class Goal:
         >>> goal = wf.Goal("Nothing fails", lambda run: "failed" not in run.fates())
     """
 
-    text: str
-    met: Callable[[Run], bool]
-    measured: Callable[[Run], str] | None = None
+    text: Name
+    met: Annotated[Callable[[Run], bool], A_FUNCTION]
+    measured: TextOfRun = None
 
     def __post_init__(self) -> None:
-        check_fields(self, "Goal", text=Name, met=AnyFunction, measured=OptionalFunction)
+        check_fields(self, "Goal")
 
 
 class Score(NamedTuple):
@@ -103,43 +102,35 @@ class Step:
         ... )
     """
 
-    title: str
-    text: str
+    title: Name
+    text: Text
     _: KW_ONLY
-    settings: Settings = field(default_factory=dict)
-    controls: Sequence[str] = ()
-    views: Sequence[str] = ()
-    options: Sequence[str] = ()
-    outcome: Callable[[Run], str] | None = None
-    is_diagnosis: bool = False
-    goal: Callable[[Run], bool] | None = None
-    answer: Settings = field(default_factory=dict)
-    why: str = ""
-    figure: Callable[[Run], str] | None = None
-    reply: Callable[[str], str] | None = None
-    reveals: bool = True
-    is_more: bool = False
-
-    def held(self, views: Sequence[str]) -> tuple[Sequence[str], Showing]:
-        """What is drawn of its views while its question is open, and how."""
-        if self.is_diagnosis:
-            return ("flow", "history"), "the symptom"
-        return [view for view in views if view not in DATA_CHARTS] or ["flow"], "the start"
-
-    def reply_to(self, option: str) -> str:
-        """What a learner reads after a wrong diagnosis."""
-        return self.reply(option) if self.reply else "That does not fit. Read the rows again."
+    settings: NamedValues = field(default_factory=dict)
+    controls: Texts = ()
+    views: Texts = ()
+    options: Texts = ()
+    outcome: TextOfRun = None
+    is_diagnosis: Switch = False
+    goal: Annotated[Callable[[Run], bool] | None, A_FUNCTION] = None
+    answer: NamedValues = field(default_factory=dict)
+    why: Text = ""
+    figure: TextOfRun = None
+    reply: Annotated[Callable[[str], str] | None, A_FUNCTION] = None
+    reveals: Switch = True
+    is_more: Switch = False
 
     def __post_init__(self) -> None:
         place = f"Step {self.title!r}"
-        check_fields(self, place, title=Name, text=Text, why=Text, settings=NamedValues)
-        check_fields(self, place, controls=Texts, views=Texts, options=Texts, answer=NamedValues)
-        check_fields(self, place, outcome=OptionalFunction, goal=OptionalFunction)
-        check_fields(self, place, figure=OptionalFunction, is_diagnosis=Switch, is_more=Switch)
-        check_fields(self, place, reply=OptionalFunction, reveals=Switch)
+        check_fields(self, place)
         if bool(self.options) != bool(self.outcome):
             raise ScenarioError(f"{place}: a prediction needs options and an outcome. Give both.")
         if self.options and self.goal:
             raise ScenarioError(f"{place}: it asks for a prediction and a result. Make two steps.")
         for name in self.answer.keys() - set(self.controls):
             raise ScenarioError(f"{place}: its answer sets {name!r}. Add that to its controls.")
+
+    def held(self, views: Sequence[str]) -> tuple[Sequence[str], Showing]:
+        """What is drawn of its views while its question is open, and how."""
+        if self.is_diagnosis:
+            return ("flow", "history"), "the symptom"
+        return [view for view in views if view not in DATA_CHARTS] or ["flow"], "the start"
