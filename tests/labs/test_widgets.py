@@ -89,3 +89,13 @@ def test_a_wrong_diagnosis_is_tried_again_and_skipping_earns_no_tick():
     options.skip.click()
     assert "The answer is “One error stopped the rest”" in view.feedback.value
     assert view.finished == set()
+
+
+def test_the_answer_is_at_hand_while_the_settings_are_refused():
+    view = replace(batches.lab).widget
+    view.tabs.next.click()
+    view.controls.inputs["ignore_errors"].value = True
+    drawers = view.screen.accordion
+    drawers.selected_index = drawers.titles.index("One answer")
+    answer, _ = drawers.children[drawers.selected_index].children
+    assert (view.screen.runs, answer.value) == ({}, "<p>Event that fails: 2.</p>")

@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from workflowsedu.charts.files import SUFFIXES, render, suffix_of
+from workflowsedu.charts.files import render, suffix_of
 from workflowsedu.charts.files.illustration import Illustration
 from workflowsedu.charts.files.page import Look
 from workflowsedu.charts.files.sweeps import SweepIllustration
-from workflowsedu.charts.picture import Width
+from workflowsedu.charts.picture import WIDTH, Width
 from workflowsedu.files import StrPath, check_writable, write_whole
 from workflowsedu.labs.lab import Lab, lab_of_runs
 from workflowsedu.labs.pages.lab_data import Chosen
@@ -67,108 +67,75 @@ def export(
         >>> path = wf.export(batches.lab, "batches.html", controls=["call_async"])
     """
     target = checked_path(path, 'export(run, "run.png")')
+    look = Look(
+        None if at is None else Check(Seconds).apply(at, "export", "at"),
+        Check(Switch).apply(dark or False, "export", "dark"),
+        None if width is None else Check(Width).apply(width, "export", "width"),
+    )
+    title = Check(Text).apply("" if title is None else title, "export", "title")
     if isinstance(subject, str | PathLike):
-        if views or controls or at is not None or dark or title or width:
+        from workflowsedu.labs.pages import site
+
+        if views or controls or title or look != Look():
             raise ScenarioError(
                 "A lesson's page comes from its notebook alone. Leave out the options."
             )
-        return _export_lessons(
-            checked_path(subject, 'export("04-batches.ipynb", "4.html")'), target
+        source = checked_path(subject, 'export("04-batches.ipynb", "4.html")')
+        if source.is_dir():
+            return site.write_site(source, target)
+        if source.suffix.lower() in LESSON_SUFFIXES:
+            return site.write_lesson(source, target)
+        raise ScenarioError(
+            f"Cannot export {str(source)!r}. Give a notebook, a Python file or a folder, or "
+            "else a run or a lab."
         )
     suffix_of(target.name)
     check_writable(target)
-    title = Check(Text).apply("" if title is None else title, "export", "title")
-    dark = Check(Switch).apply(dark or False, "export", "dark")
-    files = files_of(
-        subject, target.name, controls, views=views, at=at, dark=dark, title=title, width=width
-    )
+    files = files_of(subject, target.name, _listed(views or ()), controls, look, title)
     check_is_ours(target)
     write_whole(target, files.pop(target.name), beside=files)
     return target
 
 
-def _export_lessons(source: Path, target: Path) -> Path:
-    from workflowsedu.labs.pages import site
-    from workflowsedu.labs.pages.notebooks import Lesson
-
-    if not source.is_dir():
-        if source.suffix.lower() not in LESSON_SUFFIXES:
-            raise ScenarioError(
-                f"Cannot export {str(source)!r}. Give a notebook, a Python file or a folder, or "
-                "else a run or a lab."
-            )
-        suffix_of(target.name, [".html"])
-        check_writable(target)
-        page = site.lesson_page(Lesson(source))
-        check_is_ours(target)
-        write_whole(target, page.content)
-        return target
-    if target.is_file() or (target.suffix.lower() in SUFFIXES and not target.is_dir()):
-        raise ScenarioError(
-            f"A folder of notebooks becomes a folder of pages. Name one, and not {target}."
-        )
-    lessons = site.lessons_in(source)
-    for name in site.names_in_site(lessons):
-        check_is_ours(target / name)
-    pages = site.site_of(lessons)
-    target.mkdir(parents=True, exist_ok=True)
-    write_whole(target / site.INDEX, pages.pop(site.INDEX), beside=pages)
-    return target / site.INDEX
-
-
 def files_of(
-    subject: Subject | Sweep, name: str, controls: Controls | None = None, **options: Any
+    subject: Subject | Sweep,
+    name: str,
+    views: Sequence[str],
+    controls: Controls | None,
+    look: Look,
+    title: str = "",
 ) -> dict[str, bytes]:
     """The content of the file of this name, and of any that belongs beside it."""
-    options["views"] = views = _listed(options.get("views") or ())
     is_page = suffix_of(name) == ".html"
     if controls and not (is_page and isinstance(subject, Lab)):
         raise ScenarioError("Only the .html export of a lab has controls. Leave them out.")
     if isinstance(subject, Sweep):
-        return _sweep_files(subject, name, **options)
+        from workflowsedu.charts.sweep import varying
+
+        if look != Look():
+            raise ScenarioError(
+                "A sweep's chart has no time and no dark theme, and a width of its own. "
+                "Leave out at, dark and width."
+            )
+        measures = views or varying(subject)
+        return SweepIllustration(subject, title or "A sweep", measures).render(name)
     lab = subject if isinstance(subject, Lab) else lab_of_runs(_runs(subject))
+    title = title or lab.title
     if is_page:
         if views:
             lab = replace(lab, views=views, steps=[replace(step, views=()) for step in lab.steps])
-        title, at, width = (
-            options.get("title") or lab.title,
-            options.get("at"),
-            options.get("width"),
-        )
-        look = Look(
-            None if at is None else Check(Seconds).apply(at, "The page", "at"),
-            bool(options.get("dark")),
-            None if width is None else Check(Width).apply(width, "The page", "width"),
-        )
+        if (chosen := _chosen(lab, controls)) == {}:
+            lab = replace(lab, goals=())  # With no controls, nobody could meet them.
         heading = f"<h1>{escape(printable(title))}</h1>"
-        return {name: page_of(title, [heading, lab], _chosen(lab, controls), look)}
-    illustration = Illustration(lab.title, lab.runs({}), lab.views, lab.describe(lab.settings({})))
-    given = {key: value for key, value in options.items() if value or value == 0}
-    return render(replace(illustration, **given), name)
+        return {name: page_of(title, [heading, lab], chosen, look)}
+    views, settings, width = views or lab.views, lab.describe(lab.settings({})), look.width or WIDTH
+    illustration = Illustration(title, lab.runs({}), views, settings, look.at, look.dark, width)
+    return render(illustration, name)
 
 
 def _listed(given: Any) -> list[Any]:
     """Several values, or one that came without its list."""
     return [*given] if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def _sweep_files(
-    sweep: Sweep,
-    name: str,
-    views: Sequence[str],
-    at: float | None = None,
-    dark: bool = False,
-    title: str = "",
-    width: int | None = None,
-) -> dict[str, bytes]:
-    from workflowsedu.charts.sweep import varying
-
-    if at is not None or dark or width:
-        raise ScenarioError(
-            "A sweep's chart has no time and no dark theme, and a width of its own. "
-            "Leave out at, dark and width."
-        )
-    return SweepIllustration(sweep, title or "A sweep", views or varying(sweep)).render(name)
 
 
 def _runs(subject: Run | Mapping[str, Run]) -> Mapping[str, Run]:
@@ -190,9 +157,8 @@ def _chosen(lab: Lab, controls: Controls | None) -> Chosen | None:
         return None
     if not isinstance(controls, Mapping):
         controls = dict.fromkeys(_listed(controls or ()))
-    return {
-        lab.control(name).name: None
-        if values is None
-        else [*map(lab.control(name).parse, _listed(values))]
-        for name, values in controls.items()
-    }
+    chosen = {}
+    for name, values in controls.items():
+        control = lab.control(name)
+        chosen[name] = None if values is None else [*map(control.parse, _listed(values))]
+    return chosen

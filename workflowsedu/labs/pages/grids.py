@@ -34,8 +34,10 @@ def needed(
     The control is moved through its values from each of the settings.
     """
     kept = {control.values.index(each[control.name]) for each in anchors}
-    for anchor in anchors if outcome and isinstance(control, Slider) else ():
-        outcomes = (outcome({**anchor, control.name: v}) for v in control.values if outcome)
+    if not (outcome and isinstance(control, Slider)):
+        return kept
+    for anchor in anchors:
+        outcomes = (outcome({**anchor, control.name: value}) for value in control.values)
         changes = (n for n, (one, other) in enumerate(pairwise(outcomes)) if one != other)
         kept |= {n + side for n in islice(changes, _MOST_CHANGES) for side in (0, 1)}
     return kept

@@ -41,45 +41,37 @@ class LabData:
         self._runs = lru_cache(2 if lab.button else 100)(self._run)
         self._pictures: dict[Hashable, int] = {}
 
-    def _run(self, *values: Any) -> dict[str, Run] | str:
-        """The runs, or why there are none."""
-        names = (control.name for control in self.lab.controls)
+    def _run(self, /, **settings: Any) -> tuple[dict[str, Run], str]:
+        """The runs; or else none, and why."""
         try:
-            runs = self.lab.runs(dict(zip(names, values, strict=True)), lambda _: None)
+            return with_printable_keys(self.lab.runs(settings, lambda _: None)), ""
         except ScenarioError as error:
-            return str(error)
-        return with_printable_keys(runs)
-
-    def _at(self, settings: Settings) -> dict[str, Run] | str:
-        return self._runs(*(settings[control.name] for control in self.lab.controls))
+            return {}, str(error)
 
     def explanation(self) -> str:
         """What happens at the lab's own settings, for a reader who has no JavaScript."""
-        runs = self._at(self.lab.settings({}))
-        return runs if isinstance(runs, str) else " ".join(r.explain() for r in runs.values())
-
-    def _is_fix(self, step: Step) -> bool:
-        return self.lab.is_fix(step) and self._chosen != {}
+        runs, refusal = self._runs(**self.lab.settings({}))
+        return refusal or " ".join(run.explain() for run in runs.values())
 
     def marked(self, step: Step, settings: Settings) -> marking.Marking:
         """The marking of a try. Of settings that are refused, it says why."""
-        if isinstance(runs := self._at(settings), str):
-            return marking.Marking(False, marking.note(runs, "wrong"))
-        if self.lab.is_fix(step) and not self._is_fix(step):
-            return marking.Marking(False, "")
+        runs, refusal = self._runs(**settings)
+        if not runs:
+            return marking.Marking(False, marking.note(refusal, "wrong"))
         return marking.of_try(self.lab, step, settings, runs)
 
     def grid(self, step: Step, room: float = 1) -> Grid:
         """The values to keep: this share of the usual number, and all that the step needs."""
         lab, start = self.lab, self.lab.settings(step.settings)
-        asks = bool(step.goal) or self._is_fix(step)
+        asks = bool(step.goal) or lab.is_fix(step)
         anchors = [start, lab.settings({**step.settings, **step.answer})] if asks else [start]
         chosen = dict.fromkeys(step.controls) if self._chosen is None else self._chosen
         given = [name for name, values in chosen.items() if values is not None]
 
         def outcome(settings: Settings) -> Hashable:
             """Whether the step is done; or, where nothing is asked, which fates there are."""
-            if asks or isinstance(runs := self._at(settings), str):
+            runs, _ = self._runs(**settings)
+            if asks or not runs:
                 return self.marked(step, settings).is_done
             return tuple(frozenset(run.fates()) for run in runs.values())
 
@@ -89,7 +81,7 @@ class LabData:
             is_scanned = (asks or not lab.steps) and not (lab.button or name in given)
             required[name] = grids.needed(control, anchors, outcome if is_scanned else None)
             required[name] |= set(map(control.values.index, chosen.get(name) or ()))
-        runs = {} if isinstance(runs := self._at(start), str) else runs
+        runs, _ = self._runs(**start)
         size = sum(len(run.history.executions) + len(run.history.pages) for run in runs.values())
         most = room * (1 if lab.button else _USUAL_RUNS / max(size / _USUAL_EXECUTIONS, 1))
         return grids.fitted(lab, required, most, given)
@@ -100,7 +92,7 @@ class LabData:
         if (n := grids.size_of(grid)) > MOST_RUNS:
             raise too_large(lab, grid, f"needs {n:,} runs, and the limit is {MOST_RUNS:,}")
         each = (start | dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
-        is_fix = self._is_fix(step)
+        is_fix = lab.is_fix(step)
         is_bare = len(self.steps) == 1 and not (is_fix and lab.task) and step not in lab.steps
         return {
             "title": step.title,
@@ -117,17 +109,13 @@ class LabData:
 
     def _control(self, name: str, values: list[Any], start: Settings) -> dict[str, Any]:
         control = self.lab.control(name)
-        is_switch = isinstance(control, Toggle) and len(values) == 2
+        kind = "checkbox" if isinstance(control, Toggle) and len(values) == 2 else "select"
         return {
             "name": name,
             "label": printable(control.label),
             "options": [printable(control.text(value)) for value in values],
             "start": values.index(start[name]),
-            "kind": "range"
-            if isinstance(control, Slider)
-            else "checkbox"
-            if is_switch
-            else "select",
+            "kind": "range" if isinstance(control, Slider) else kind,
         }
 
     def _picture(self, runs: Mapping[str, Run], views: Sequence[str], showing: Showing) -> int:
@@ -140,15 +128,16 @@ class LabData:
         return self._pictures[key]
 
     def _variant(self, step: Step, grid: Grid, settings: Settings) -> dict[str, Any]:
-        lab, runs = self.lab, self._at(settings)
-        views = step.views or lab.views
+        runs, _ = self._runs(**settings)
+        lab, views = self.lab, step.views or self.lab.views
         return self.marked(step, settings)._asdict() | {
             "idle": [n for n, name in enumerate(grid) if not lab.control(name).needs(settings)],
-            "picture": None if isinstance(runs, str) else self._picture(runs, views, "as before"),
+            "picture": self._picture(runs, views, "as before") if runs else None,
         }
 
     def _question(self, step: Step, settings: Settings) -> dict[str, Any] | None:
-        if not step.outcome or isinstance(runs := self._at(settings), str):
+        runs, _ = self._runs(**settings)
+        if not (step.outcome and runs):
             return None
         right = step.outcome([*runs.values()][-1])
         return {
@@ -166,9 +155,7 @@ class LabData:
 
 def too_large(lab: Lab, grid: Grid, problem: str) -> ScenarioError:
     """The refusal of a page with this grid."""
-    sizes = " × ".join(
-        f"{len(values)} ({lab.control(name).label})" for name, values in grid.items()
-    )
+    sizes = " × ".join(f"{len(grid[name])} ({lab.control(name).label})" for name in grid)
     return ScenarioError(
         f"A page with {sizes} settings {problem}. Keep fewer controls, or list fewer values "
         "for each, as in controls={'name': [1, 5, 10]} or --control name=1,5,10."

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel
 
 from workflowsedu.model.part import ScenarioError
 
@@ -26,7 +26,7 @@ class _Cell(BaseModel):
     cell_type: str
     source: str | list[str]
     metadata: _Tagged = _Tagged()
-    attachments: dict[str, dict[str, str | list[str]]] = Field(default_factory=dict)
+    attachments: dict[str, dict[str, str | list[str]]] = {}
 
 
 class _Notebook(BaseModel):
@@ -52,7 +52,7 @@ class Lesson:
             return
         try:
             self._notebook = _Notebook.model_validate(json.loads(content))
-        except (ValueError, ValidationError, RecursionError):
+        except (ValueError, RecursionError):
             raise ScenarioError(
                 f"{path}: it is not a notebook. Save it again from JupyterLab."
             ) from None
@@ -66,12 +66,10 @@ class Lesson:
     def cells(self) -> dict[int, Markdown | str]:
         """The prose and the code that belong in a page, by the number of the cell."""
         kept: dict[int, Markdown | str] = {}
-        for number, cell in enumerate(self._notebook.cells, 1):
+        for n, cell in enumerate(self._notebook.cells, 1):
             if cell.cell_type != "raw" and not cell.metadata.tags & NOT_IN_A_PAGE:
-                source = "".join(cell.source)
-                kept[number] = (
-                    source if cell.cell_type == "code" else Markdown(source, cell.attachments)
-                )
+                text = "".join(cell.source)
+                kept[n] = text if cell.cell_type == "code" else Markdown(text, cell.attachments)
         return kept
 
     @cached_property

@@ -1,10 +1,11 @@
 """Has IPython run a lesson's cells, and makes a page of its prose and of what they display.
 
 `site.py` starts this as a program, so that a lesson's code cannot touch its caller's shell. It
-reads its orders on stdin, and leaves the page and a report in the folder that they name.
+reads its orders on stdin, and leaves the page, or the refusal, in the file that they name.
 """
 
 import json
+import pickle
 import runpy
 import sys
 from base64 import b64encode
@@ -25,7 +26,7 @@ from workflowsedu.charts.widget import Player, Still
 from workflowsedu.labs.lab import Lab, lab_of_runs
 from workflowsedu.labs.pages.notebooks import Lesson, Markdown
 from workflowsedu.labs.pages.prose import prose
-from workflowsedu.labs.pages.site import INDEX, link_in
+from workflowsedu.labs.pages.site import INDEX, LessonPage, link_in
 from workflowsedu.labs.pages.writing import Block, names_of, page_of
 from workflowsedu.model.part import ScenarioError
 
@@ -62,11 +63,11 @@ def _of_script(lesson: Lesson) -> list[Part]:
     return [Markdown(text if text.startswith("# ") else f"# {lesson.title}\n\n{text}"), *labs]
 
 
-def _of_cells(lesson: Lesson, folder: str, left_out: list[str]) -> Iterator[Part]:
+def _of_cells(lesson: Lesson, folder: Path, left_out: list[str]) -> Iterator[Part]:
     """The prose, and what each cell displays. What a page cannot hold is added to `left_out`."""
     settings = Config({"HistoryManager": {"enabled": False}})
     shell: Any = InteractiveShell.instance(
-        config=settings, ipython_dir=folder, display_page=True, displayhook_class=_ShowsResults
+        config=settings, ipython_dir=str(folder), display_page=True, displayhook_class=_ShowsResults
     )
     if any("chart" in cell.lower() for cell in lesson.cells.values() if isinstance(cell, str)):
         import altair as alt
@@ -86,12 +87,13 @@ def _of_cells(lesson: Lesson, folder: str, left_out: list[str]) -> Iterator[Part
         if captured.stdout.strip():
             left_out.append(f"the text that cell {number} prints")
         for output in captured.outputs:
-            parts = _parts_of(output.data)
-            if not parts and output.data:
-                left_out.append(
-                    f"the {'widget' if _WIDGET in output.data else 'text'} that cell {number} shows"
-                )
-            yield from parts or ([Markdown(_NEEDS_PYTHON)] if _WIDGET in output.data else [])
+            if parts := _parts_of(output.data):
+                yield from parts
+            elif _WIDGET in output.data:
+                left_out.append(f"the widget that cell {number} shows")
+                yield Markdown(_NEEDS_PYTHON)
+            elif output.data:
+                left_out.append(f"the text that cell {number} shows")
 
 
 def _drawn(spec: dict[str, Any]) -> dict[str, str]:
@@ -125,36 +127,30 @@ def _of_widget(widget: Any) -> list[Part]:
     return [widget.lab] if isinstance(getattr(widget, "lab", None), Lab) else []
 
 
-def _write(lesson: Lesson, pages: Collection[str], folder: str) -> dict[str, list[str]]:
-    """Write the page. Returns what it leaves out, and the steps that count towards finishing it."""
+def _page(lesson: Lesson, pages: Collection[str], folder: Path) -> LessonPage:
+    """Run the lesson and make its page. IPython keeps its own files in the folder."""
     left_out: list[str] = []
     parts = _of_script(lesson) if lesson.is_script else [*_of_cells(lesson, folder, left_out)]
     blocks: list[Block] = [prose(f"[All lessons]({INDEX})")] if pages else []
     for part in parts:
-        blocks.append(
-            prose(part.text, partial(link_in, pages), partial(lesson.image, part))
-            if isinstance(part, Markdown)
-            else part
-        )
-    Path(folder, "page.html").write_bytes(page_of(lesson.title, blocks))
+        if isinstance(part, Markdown):
+            blocks.append(prose(part.text, partial(link_in, pages), partial(lesson.image, part)))
+        else:
+            blocks.append(part)
     labs = [part for part in parts if isinstance(part, Lab)]
     named = zip(names_of(labs), labs, strict=True)
-    return {
-        "left_out": left_out,
-        "steps": [f"{name}/{s.title}" for name, lab in named for s in lab.core_steps],
-    }
+    steps = [f"{name}/{step.title}" for name, lab in named for step in lab.core_steps]
+    return LessonPage(page_of(lesson.title, blocks), steps, left_out)
 
 
 def main() -> None:
     """Carry out the orders."""
-    orders = json.load(sys.stdin)
+    path, pages, result = pickle.load(sys.stdin.buffer)
     sys.path.insert(0, "")  # As in a notebook, the code finds modules in its own folder.
-    report: Mapping[str, object]
     try:
-        report = _write(Lesson(Path(orders["path"])), orders["pages"], orders["folder"])
+        result.write_bytes(pickle.dumps(_page(Lesson(path), pages, result.parent)))
     except ScenarioError as error:
-        report = {"refusal": str(error)}
-    Path(orders["folder"], "report.json").write_text(json.dumps(report), encoding="utf-8")
+        result.write_bytes(pickle.dumps(error))
 
 
 if __name__ == "__main__":

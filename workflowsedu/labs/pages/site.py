@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -15,16 +16,19 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from workflowsedu.charts.files import SUFFIXES, suffix_of
+from workflowsedu.files import check_writable, write_whole
 from workflowsedu.labs.pages.notebooks import Lesson
 from workflowsedu.labs.pages.prose import prose
 from workflowsedu.labs.pages.writing import page_of
+from workflowsedu.model.file_names import check_is_ours
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.progress import progress_bar
 from workflowsedu.words import listing, printable
 
 INDEX, HANDOUT = "index.html", "handout.html"
 
-_SYMPTOMS = "Find your symptom"
+_SYMPTOMS, _RULES = "Find your symptom", "The rules on one page"
 _RULE = re.compile(r"\*\*The rule:\*\* (.+)\n\n\*\*Check in your org:\*\* (.+)")
 
 
@@ -38,13 +42,14 @@ def link_in(pages: Collection[str], url: str) -> str | None:
 
 
 class LessonPage(NamedTuple):
-    """A lesson's page, with the steps that count towards finishing it."""
+    """A lesson's page, with the steps that count towards finishing it and what it leaves out."""
 
     content: bytes
     steps: list[str]
+    left_out: list[str]
 
 
-def lesson_page(lesson: Lesson, pages: Collection[str] = ()) -> LessonPage:
+def _lesson_page(lesson: Lesson, pages: Collection[str] = ()) -> LessonPage:
     """Run the lesson, and warn of anything that its page leaves out.
 
     `pages` has the stems of the lessons that stand beside it.
@@ -55,21 +60,33 @@ def lesson_page(lesson: Lesson, pages: Collection[str] = ()) -> LessonPage:
         )
     path = lesson.path.resolve()
     with TemporaryDirectory() as folder:
+        result = Path(folder, "result")
         subprocess.run(
             [sys.executable, "-P", "-m", "workflowsedu.labs.pages.running"],
-            input=json.dumps({"path": str(path), "pages": [*pages], "folder": folder}).encode(),
+            input=pickle.dumps((path, pages, result)),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL if pages else None,  # A lesson alone shows its own progress.
             cwd=path.parent,
         )
-        if not (written := Path(folder, "report.json")).exists():
+        if not result.exists():
             raise ScenarioError(f"{lesson.path}: its code ended Python. Mend it first.")
-        if "refusal" in (report := json.loads(written.read_bytes())):
-            raise ScenarioError(report["refusal"])
-        if left_out := listing(report["left_out"]):
-            cure = 'Tag a cell "notebook-only" if it is not meant for the page.'
-            warnings.warn(f"{lesson.path}: the page leaves out {left_out}. {cure}", stacklevel=2)
-        return LessonPage(Path(folder, "page.html").read_bytes(), report["steps"])
+        made: LessonPage | ScenarioError = pickle.loads(result.read_bytes())
+    if isinstance(made, ScenarioError):
+        raise made
+    if left_out := listing(made.left_out):
+        cure = 'Tag a cell "notebook-only" if it is not meant for the page.'
+        warnings.warn(f"{lesson.path}: the page leaves out {left_out}. {cure}", stacklevel=2)
+    return made
+
+
+def write_lesson(source: Path, target: Path) -> Path:
+    """Write the page of a notebook or Python file, and return its path."""
+    suffix_of(target.name, [".html"])
+    check_writable(target)
+    page = _lesson_page(Lesson(source))
+    check_is_ours(target)
+    write_whole(target, page.content)
+    return target
 
 
 def lessons_in(folder: Path) -> list[Lesson]:
@@ -82,46 +99,50 @@ def lessons_in(folder: Path) -> list[Lesson]:
 
 def handout(lessons: Sequence[Lesson]) -> str:
     """Each lesson's rule and check on one page, as Markdown; or nothing, if none has any."""
-    rules = ((each.title, _RULE.search(each.section("Remember"))) for each in lessons)
-    rows = [
-        f"| {title.partition(':')[0]} | {rule[1]} | {rule[2]} |" for title, rule in rules if rule
-    ]
-    heading = [
-        "# The rules on one page\n",
-        "| Lesson | The rule | Check in your org |",
-        "|---|---|---|",
-    ]
-    return "\n".join([*heading, *rows]) + "\n" if rows else ""
+    rows = ""
+    for lesson in lessons:
+        if rule := _RULE.search(lesson.section("Remember")):
+            rows += f"| {lesson.title.partition(':')[0]} | {rule[1]} | {rule[2]} |\n"
+    heading = f"# {_RULES}\n\n| Lesson | The rule | Check in your org |\n|---|---|---|\n"
+    return rows and heading + rows
 
 
-def names_in_site(lessons: Sequence[Lesson]) -> list[str]:
-    """The name of each file that `site_of` makes."""
+def write_site(folder: Path, target: Path) -> Path:
+    """Write the pages of a folder's notebooks into another folder, and return the index's path."""
+    if target.is_file() or (target.suffix.lower() in SUFFIXES and not target.is_dir()):
+        raise ScenarioError(
+            f"A folder of notebooks becomes a folder of pages. Name one, and not {target}."
+        )
+    lessons = lessons_in(folder)
     names = [f"{lesson.path.stem}.html" for lesson in lessons]
     for reserved in {INDEX, HANDOUT}.intersection(names):
-        folder = lessons[0].path.parent
         raise ScenarioError(
             f"{folder}: a notebook would become {reserved}, which we write. Rename it."
         )
-    return [*names, INDEX, *([HANDOUT] if handout(lessons) else [])]
+    for name in [*names, INDEX, HANDOUT] if handout(lessons) else [*names, INDEX]:
+        check_is_ours(target / name)
+    pages = _site_of(lessons)
+    target.mkdir(parents=True, exist_ok=True)
+    write_whole(target / INDEX, pages.pop(INDEX), beside=pages)
+    return target / INDEX
 
 
-def site_of(lessons: Sequence[Lesson]) -> dict[str, bytes]:
+def _site_of(lessons: Sequence[Lesson]) -> dict[str, bytes]:
     """The content of each page, by its name. The lessons run side by side."""
     stems, site, items = [lesson.path.stem for lesson in lessons], {}, []
     with (
         ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool,
         progress_bar("lessons", len(lessons)) as show,
     ):
-        for lesson, made in zip(
-            lessons, pool.map(partial(lesson_page, pages=stems), lessons), strict=True
-        ):
+        pages = pool.map(partial(_lesson_page, pages=stems), lessons)
+        for lesson, made in zip(lessons, pages, strict=True):
             site[name := f"{lesson.path.stem}.html"] = made.content
             title, steps = escape(printable(lesson.title)), escape(json.dumps(made.steps))
             items.append(f'<li data-steps="{steps}"><a href="{quote(name)}">{title}</a></li>')
             show(len(site))
     if rules := handout(lessons):
-        items.append(f'<li><a href="{HANDOUT}">The rules on one page</a></li>')
-        site[HANDOUT] = page_of("The rules on one page", [prose(rules)])
+        items.append(f'<li><a href="{HANDOUT}">{_RULES}</a></li>')
+        site[HANDOUT] = page_of(_RULES, [prose(rules)])
     blocks = [f'<div class="wfe-prose"><h1>Lessons</h1><ul>{"".join(items)}</ul></div>']
     for symptoms in filter(None, (each.section(_SYMPTOMS) for each in lessons)):
         blocks.append(prose(f"## {_SYMPTOMS}\n\n{symptoms}", partial(link_in, stems)))

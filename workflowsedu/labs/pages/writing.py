@@ -29,24 +29,22 @@ def page_of(
         made = [LabData(lab, store, widths, chosen) for lab in labs]
         grids = [(lab, step, lab.grid(step, room)) for lab in made for step in lab.steps]
         steps: dict[LabData, list[object]] = {lab: [] for lab in made}
-        with progress_bar("runs", sum(size_of(grid) for *_, grid in grids)) as show:
+        sizes = [size_of(grid) for *_, grid in grids]
+        with progress_bar("runs", sum(sizes)) as show:
             for n, (lab, step, grid) in enumerate(grids, 1):
                 steps[lab].append(lab.step(step, grid))
-                show(sum(size_of(each) for *_, each in grids[:n]))
-        data = [
-            {"name": name, "steps": steps[lab]}
-            for name, lab in zip(names_of(labs), made, strict=True)
-        ]
+                show(sum(sizes[:n]))
+        named = zip(names_of(labs), made, strict=True)
+        data = [{"name": name, "steps": steps[lab]} for name, lab in named]
         store.add({"labs": data, "at": look.at, "setup": asset("setup.json")})
         sections = map(_section, made)
         body = [next(sections) if isinstance(block, Lab) else block for block in blocks]
-        content = page.html(
-            printable(title), "\n".join([*body, _footer(labs)]), store if labs else None, look
-        )
-        if len(content) <= _USUAL_MEGABYTES * 10**6 or all(size_of(g) == 1 for *_, g in grids):
+        html = "\n".join([*body, _footer(labs)])
+        content = page.html(printable(title), html, store if labs else None, look)
+        if len(content) <= _USUAL_MEGABYTES * 10**6 or all(size == 1 for size in sizes):
             return content
     if len(content) > _MOST_MEGABYTES * 10**6:
-        lab, _, grid = max(grids, key=lambda each: size_of(each[2]))
+        lab, _, grid = grids[sizes.index(max(sizes))]
         raise too_large(lab.lab, grid, f"passes the limit of {_MOST_MEGABYTES} MB")
     return content
 

@@ -42,7 +42,7 @@ class Advice(widgets.VBox):  # type: ignore[misc]
         self._fixes = wf.fixes(scenario, seed=seed)
         self.obstacle.value = self._fixes.obstacle and f"<p>{escape(self._fixes.obstacle)}</p>"
         for n, box in enumerate(self._boxes):
-            set_class(box, "wfe-gone", n >= len(self._fixes))
+            set_class(box, "wfe-hidden", n >= len(self._fixes))
         for text, fix in zip(self.texts, self._fixes, strict=False):
             text.value = fix_html(fix)
 

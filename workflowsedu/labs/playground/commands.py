@@ -35,7 +35,10 @@ def is_member(scenario: wf.Scenario, row: Address) -> bool:
 
 
 def add(
-    scenario: wf.Scenario, selected: Address, new: Part | type[Part], **fields: Any
+    scenario: wf.Scenario,
+    selected: Address,
+    new: Part | type[Part],
+    fields: dict[str, Any] | None = None,
 ) -> EditorState:
     """Put a part, or a new one of a kind, below the selected row or else where it belongs."""
     kind = new if isinstance(new, type) else type(new)
@@ -44,7 +47,7 @@ def add(
         scenario, selected = add(scenario, (), owner)
     address = _point_below(scenario, selected, kind)
     if isinstance(new, type):
-        scenario, new = _make(scenario, address, new, fields)
+        scenario, new = _make(scenario, address, new, fields or {})
     elif isinstance(new, wf.Flow | wf.Service):
         new = new.but(name=edits.free_name(new.name, at(scenario, address[:1])))
     return EditorState(edits.insert(scenario, address, new), address)
@@ -157,12 +160,11 @@ def _name_for(
     if reference is Reference.SERVICE:
         fitting, new = list(scenario.services), _NEW_SERVICE
     elif reference is Reference.FLOW:
-        fitting = [flow for flow in scenario.flows if not isinstance(flow.trigger, wf.Helper)]
         accepted = getattr(user, "accepts", (Trigger,))
+        fitting = [flow for flow in scenario.flows if not isinstance(flow.trigger, wf.Helper)]
         fitting = [flow for flow in fitting if isinstance(flow.trigger, accepted)]
-        new = (
-            _NEW_FLOW if isinstance(_NEW_FLOW.trigger, accepted) else wf.Flow("Flow", accepted[0]())
-        )
+        is_usual = isinstance(_NEW_FLOW.trigger, accepted)
+        new = _NEW_FLOW if is_usual else wf.Flow("Flow", accepted[0]())
     else:
         caller = at(scenario, address[:2]).name
         fitting = [

@@ -44,26 +44,19 @@ _CALLS: dict[str, Callable[[str], Card]] = {
 }
 
 
-def _additions() -> dict[str, Callable[..., EditorState]]:
-    """The command for each entry of the menu. A new card bears the name that Okta gives it."""
-
-    def adding(new: Part | type[Part], **fields: Any) -> Callable[..., EditorState]:
-        return partial(commands.add, new=new, **fields)
-
-    def named(prefix: str, base: type[Part]) -> dict[str, Callable[..., EditorState]]:
-        return {prefix + wording.kind_name(kind): adding(kind) for kind in kinds_of(base)}
-
-    cards = named("", Card) | {"For Each - Ignore Errors": adding(wf.ForEach, ignore_errors=True)}
-    for kind in kinds_of(Card):
-        if name := wording.OKTAS_NAMES.get(getattr(kind, "kind", "")):
-            cards[name] = adding(kind, name=name)
+def _additions() -> dict[str, tuple[Part | type[Part], dict[str, Any]]]:
+    """What each entry of the menu adds, with its fields. A card bears Okta's name for it."""
+    cards: dict[str, Any] = {"For Each - Ignore Errors": (wf.ForEach, {"ignore_errors": True})}
+    for card in kinds_of(Card):
+        name = wording.kind_name(card)
+        cards[name] = card, {"name": name} if name in wording.OKTAS_NAMES.values() else {}
     return {
         **dict(sorted(cards.items())),
-        "New flow": adding(wf.Flow("Flow", wf.OktaEvent())),
-        "New helper flow": adding(wf.Flow("Helper", wf.Helper())),
-        "New service": adding(wf.Service("Service")),
-        **named("Limit: ", Limit),
-        **named("Traffic: ", Traffic),
+        "New flow": (wf.Flow("Flow", wf.OktaEvent()), {}),
+        "New helper flow": (wf.Flow("Helper", wf.Helper()), {}),
+        "New service": (wf.Service("Service"), {}),
+        **{f"Limit: {wording.kind_name(kind)}": (kind, {}) for kind in kinds_of(Limit)},
+        **{f"Traffic: {wording.kind_name(kind)}": (kind, {}) for kind in kinds_of(Traffic)},
     }
 
 
@@ -93,7 +86,7 @@ class Editor:
         )
         self.add = button(
             "Add",
-            lambda: self._edit(additions[self.menu.value]),
+            lambda: self._edit(commands.add, *additions[self.menu.value]),
             button_style="primary",
             tooltip="Add this after what is selected",
         )
@@ -122,9 +115,8 @@ class Editor:
 
     def open(self, make: Callable[[], wf.Scenario]) -> None:
         """Take up the scenario that `make` returns, as a step that can be undone."""
-        self._attempt(
-            lambda: EditorState(scenario := make(), _first_row(scenario)), next(self._numbers)
-        )
+        design = next(self._numbers)
+        self._attempt(lambda: EditorState(opened := make(), _first_row(opened)), design)
 
     def select(self, address: Address) -> None:
         """Show the form of the row at this address."""
@@ -218,9 +210,8 @@ class Editor:
     def _show_moving(self) -> None:
         is_card = self._is_card_selected()
         onward = at(self.scenario, self.selected[:-1])[self.selected[-1] :] if is_card else ()
-        self.last_card.options = unique_names([card.title for card in onward]) or [
-            "(select a card)"
-        ]
+        titles = unique_names([card.title for card in onward])
+        self.last_card.options = titles or ["(select a card)"]
         self.last_card.index = len(self.last_card.options) - 1
         for each in self._moving.children:
             each.disabled = not is_card
@@ -243,10 +234,10 @@ class Editor:
 
 def _count(scenario: wf.Scenario) -> Address | None:
     """The number of arrivals in the first source that has one."""
-    arrivals = ((*address, "arrivals") for address in trials.sources(scenario))
-    return next(
-        ((*address, "n") for address in arrivals if hasattr(at(scenario, address), "n")), None
-    )
+    for source in trials.sources(scenario):
+        if hasattr(at(scenario, source).arrivals, "n"):
+            return (*source, "arrivals", "n")
+    return None
 
 
 def _first_row(scenario: wf.Scenario) -> Address:

@@ -67,9 +67,7 @@ def form(scenario: wf.Scenario, address: Address) -> Form:
 
 def _entries(scenario: wf.Scenario, address: Address) -> Iterator[FormEntry]:
     for name, field in fields_of(type(at(scenario, address))).items():
-        if field.lists:
-            continue
-        if field.is_hidden:
+        if field.lists or field.is_hidden:
             continue
         place, label = (*address, name), wording.label(field)
         if field.holds and len(field.types) == 1:
@@ -87,7 +85,8 @@ def _kind(
 ) -> FormEntry:
     """The choice of a part's kind. With `fixed`, a plain value will do as well."""
     value = at(scenario, address)
-    options = {wording.kind_name(kind): kind for kind in kinds_of(base)}
+    options: dict[str, Any] = {"Fixed": None} if fixed else {}
+    options |= {wording.kind_name(kind): kind for kind in kinds_of(base)}
 
     def apply(kind: type[Part] | None) -> wf.Scenario:
         if kind is None:
@@ -95,9 +94,7 @@ def _kind(
         return commands.convert(scenario, address, kind)
 
     chosen = type(value) if isinstance(value, Part) else None
-    return FormEntry(
-        label, chosen, apply, {"Fixed": None, **options} if fixed else options, rare=fixed
-    )
+    return FormEntry(label, chosen, apply, options, rare=fixed)
 
 
 def _plain(scenario: wf.Scenario, address: Address) -> FormEntry:
@@ -110,15 +107,13 @@ def _plain(scenario: wf.Scenario, address: Address) -> FormEntry:
         return FormEntry(label, value, store, options | _choices(names, value))
     if field.name == "name" and isinstance(owner, wf.Compare | wf.Value):
         names = [name for flow in scenario.flows for _, card in flow.walk() for name in card.sets]
-        return FormEntry(
-            "Value", value, store, _choices([*ITEM_FIELDS, *CONTEXT_FIELDS, *names], value)
-        )
+        known = [*ITEM_FIELDS, *CONTEXT_FIELDS, *names]
+        return FormEntry("Value", value, store, _choices(known, value))
     if field.name == "name" and isinstance(owner, wf.Flow | wf.Service):
         return FormEntry(label, value, partial(edits.rename, scenario, address[:-1]))
     if field.origins == {Literal}:
-        return FormEntry(
-            label, value, store, {wording.option(v): v for v in get_args(field.types[0])}
-        )
+        allowed = {wording.OPTIONS.get(each, each): each for each in get_args(field.types[0])}
+        return FormEntry(label, value, store, allowed)
     if field.types in ((bool,), (str,)):
         return FormEntry(label, value, store, hint=wording.hint(field))
 
@@ -149,9 +144,8 @@ def _preset(scenario: wf.Scenario, address: Address) -> FormEntry:
         return commands.use_preset(scenario, address, name)
 
     own = "Your own limits" if service.limits and not same else "No limits"
-    return FormEntry(
-        "Preset", next(iter(same), None), apply, {own: None, **_choices([*PRESETS], None)}
-    )
+    options = {own: None} | {name: name for name in PRESETS}
+    return FormEntry("Preset", same[0] if same else None, apply, options)
 
 
 def _until(scenario: wf.Scenario) -> FormEntry:
@@ -168,9 +162,8 @@ def _figure(scenario: wf.Scenario, fact: Fact) -> FormEntry:
     address = (*PLATFORM, fact.name)
     value = at(scenario, address)
     if isinstance(value, bool):
-        return FormEntry(
-            f"{fact.meaning} ({fact.standing})", value, partial(put, scenario, address)
-        )
+        label = f"{fact.meaning} ({fact.standing})"
+        return FormEntry(label, value, partial(put, scenario, address))
     usual = getattr(wf.Platform(ideal="ideal" in scenario.platform.given()), fact.name)
 
     def apply(text: str) -> wf.Scenario:

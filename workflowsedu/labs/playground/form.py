@@ -35,7 +35,7 @@ class FormView(widgets.VBox):  # type: ignore[misc]
             entries = [entry for entry in form.entries if entry.rare is rare]
             box.children = [self._input(index, entry) for index, entry in enumerate(entries)]
             shown |= dict(zip(box.children, entries, strict=True))
-        set_class(self._more, "wfe-gone", not self._rare.children)
+        set_class(self._more, "wfe-hidden", not self._rare.children)
         set_class(self, "wfe-long", any(len(each.label) > _LONG_LABEL for each in form.entries))
         self._entries = shown
 

@@ -35,7 +35,7 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
             (f"{n}. {loops[address]}", address) for n, address in enumerate(loops, 1)
         ]
         self.loop.value = chosen if chosen in loops else next(iter(loops), None)
-        set_class(self.loop, "wfe-gone", len(loops) < 2)
+        set_class(self.loop, "wfe-hidden", len(loops) < 2)
         runs = len(trials.CONCURRENCIES) * trials.REPLICATIONS
         self._scenario, self._slow = scenario, seconds * runs > trials.PATIENCE
         self._chosen()
@@ -43,8 +43,8 @@ class SweepView(widgets.VBox):  # type: ignore[misc]
     def say(self, text: str, ask: bool = False) -> None:
         """Put a sentence in place of the chart; or, with no text, bring the chart back."""
         self.sentence.value = text and f"<p>{escape(text)}</p>"
-        set_class(self.chart, "wfe-gone", bool(text))
-        set_class(self.go, "wfe-gone", not ask)
+        set_class(self.chart, "wfe-hidden", bool(text))
+        set_class(self.go, "wfe-hidden", not ask)
 
     def _chosen(self) -> None:
         if self._scenario is None:

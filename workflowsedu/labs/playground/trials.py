@@ -142,13 +142,13 @@ def advice_on(swept: wf.Sweep, scenario: wf.Scenario, address: Address) -> str:
     best = next(n for n in safe if seconds[n] <= 1.05 * min(seconds[each] for each in safe))
     text = f"Up to {safe[-1]} was safe on {REPLICATIONS} seeds, and {best} takes "
     text += f"{duration(seconds[best])}."
-    for n in CONCURRENCIES[len(safe) :][:1]:
-        missed, refused = faults[n]
-        text += (
-            f" At {n}, the app refuses up to {count(refused, 'call')}" if refused else f" At {n}"
-        )
-        text += f", and {count(missed, 'item')} lose work." if missed else "."
-    return text
+    if len(safe) == len(results):
+        return text
+    first_unsafe = CONCURRENCIES[len(safe)]
+    missed, refused = faults[first_unsafe]
+    refusals = f", the app refuses up to {count(refused, 'call')}" if refused else ""
+    losses = f", and {count(missed, 'item')} lose work" if missed else ""
+    return f"{text} At {first_unsafe}{refusals}{losses}."
 
 
 def _faults(measures: Mapping[str, float]) -> tuple[int, int]:

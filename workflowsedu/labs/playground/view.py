@@ -5,11 +5,9 @@ import time
 from collections.abc import Sequence
 from functools import cache
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from anywidget import AnyWidget
 from pydantic import InstanceOf
 
 import workflowsedu as wf
@@ -31,11 +29,6 @@ from workflowsedu.model.part import Part, ScenarioError
 from workflowsedu.words import quoted
 
 _OWN, _RUN_ANYWAY = "Your own design", "Run it anyway"
-
-
-class _Style(AnyWidget):
-    _esm = "export default {}"
-    _css = Path(__file__).with_name("playground.css").read_text(encoding="utf-8")
 
 
 class _Saved(Part, abstract=True):
@@ -64,7 +57,7 @@ class Playground:
         self._agreed: wf.Scenario | None = None
         self._keeper, self._as_opened = Keeper(), self.scenario
         self._seconds = 0.0
-        self._quiet = self._asking = False
+        self._quiet = False
 
         self._starts = trials.starts()
         self.start = widgets.Dropdown(
@@ -88,15 +81,14 @@ class Playground:
         self.advice = Advice(self.editor.open)
         self.screen = Screen(
             [
-                Drawer("Which concurrency?", self.sweep, self._fill_sweep),
-                Drawer("The Python for this design", self.python, self._fill_python),
+                Drawer("Which concurrency?", self.sweep, self._fill_sweep, needs_run=False),
+                Drawer("The Python for this design", self.python, self._fill_code, needs_run=False),
                 Drawer("Findings and fixes", self.advice, self._fill_advice),
             ]
         )
-        self.screen.accordion.observe(lambda _: self._fill_without_run(), "selected_index")
         self._play()
         self.resume = button("Open my last design", self._resume, button_style="primary")
-        set_class(self.resume, "wfe-gone", not self._keeper.last())
+        set_class(self.resume, "wfe-hidden", not self._keeper.last())
         self.widget = self._lay_out()
 
     def _lay_out(self) -> Any:
@@ -112,7 +104,7 @@ class Playground:
             widgets.GridBox([editor.settings, effect], _dom_classes=["wfe-bench"]),
             row(drawers).add_class("wfe-footer"),
         ]
-        return Frame([_Style(), *parts]).add_class("wfe-playground")
+        return Frame(parts).add_class("wfe-playground")
 
     @property
     def scenario(self) -> wf.Scenario:
@@ -122,7 +114,7 @@ class Playground:
     def open(self, scenario: wf.Scenario, views: Sequence[str] = ()) -> None:
         """Take up another scenario, in the first of these views. Undo brings the last one back."""
         _checked(scenario)
-        self._keep_pinned_events()
+        self._shares_events = False
         self._set_quietly(views, self.seed.value)
         self._as_opened = scenario
         self.editor.open(lambda: scenario)
@@ -135,7 +127,7 @@ class Playground:
             self.open(*self._starts[change.new]())
 
     def _resume(self) -> None:
-        set_class(self.resume, "wfe-gone", True)
+        set_class(self.resume, "wfe-hidden", True)
         if file := self._keeper.last():
             self._load(file.name, file.read_bytes())
 
@@ -143,7 +135,7 @@ class Playground:
         def read() -> wf.Scenario:
             scenario = saving.loads(wf.Scenario, content, name)
             saved = saving.loads_playground(_Saved, content, name)
-            self._keep_pinned_events()
+            self._shares_events = False
             if saved:
                 self.pinned, self._shares_events = saved.pinned or self.pinned, saved.shares_events
                 self._set_quietly(saved.views, saved.seed)
@@ -153,13 +145,10 @@ class Playground:
 
     def _file(self) -> tuple[str, bytes]:
         """All that is on screen, under the name of the first flow."""
-        saved = _Saved(
-            self._pinned_as_run(), self._shares_events, [self.view.value], self.seed.value
-        )
+        saved = _Saved(self.pinned, self._shares_events, [self.view.value], self.seed.value)
         words = re.findall(r"[^\W_]+", self.scenario.flows[0].name if self.scenario.flows else "")
-        return f"{'-'.join(words).lower()[:60] or 'design'}.json", saving.dumps(
-            self.scenario, saved
-        )
+        stem = "-".join(words).lower()[:60] or "design"
+        return f"{stem}.json", saving.dumps(self.scenario, saved)
 
     def _set_quietly(self, views: Sequence[str], seed: int) -> None:
         """The canvas shows the flow, so the picture takes the first of the other views."""
@@ -172,14 +161,6 @@ class Playground:
         if not self._quiet:
             self._play()
 
-    def _pinned_as_run(self) -> wf.Scenario | None:
-        if self.pinned and self._shares_events:
-            return trials.on_events_of(self.scenario, self.pinned)
-        return self.pinned
-
-    def _keep_pinned_events(self) -> None:
-        self.pinned, self._shares_events = self._pinned_as_run(), False
-
     def _pin(self) -> None:
         self.pinned, self._shares_events = (None, False) if self.pinned else (self.scenario, True)
         self._play()
@@ -190,13 +171,11 @@ class Playground:
         self._play()
 
     def _play(self) -> None:
-        self._asking = False
+        set_class(self.run_anyway, "wfe-hidden", True)
         self.screen.show(self._simulate_or_explain, [self.view.value])
         self.checklist.value = checklist(scores(self.goals, self.screen.runs))
-        set_class(self.run_anyway, "wfe-gone", not self._asking)
         self.pin.description = "Unpin" if self.pinned else "Pin to compare"
         self.pin.disabled = not (self.pinned or self.screen.runs)
-        self._fill_without_run()
         if self.scenario is not self._as_opened or self.editor.design in self._keeper.files:
             self._keep()
         if self.start.value != _OWN and self._starts[self.start.value]()[0] != self.scenario:
@@ -212,11 +191,16 @@ class Playground:
             self.unsaved.value = ""
 
     def _sides(self) -> dict[str, wf.Scenario]:
-        if (pinned := self._pinned_as_run()) is None:
+        """What is to be run. If the pinned design follows this one's events, it takes them now."""
+        if not self.pinned:
             return {"": self.scenario}
-        alike = trials.sources(pinned) == trials.sources(self.scenario)
-        alike = alike and trials.on_events_of(self.scenario, pinned) == pinned
-        return {"Pinned" if alike else "Pinned, with other traffic": pinned, "Now": self.scenario}
+        on_our_events = trials.on_events_of(self.scenario, self.pinned)
+        if self._shares_events:
+            self.pinned = on_our_events
+        has_same_sources = trials.sources(self.pinned) == trials.sources(self.scenario)
+        is_alike = has_same_sources and self.pinned == on_our_events
+        title = "Pinned" if is_alike else "Pinned, with other traffic"
+        return {title: self.pinned, "Now": self.scenario}
 
     def _simulate_or_explain(self, progress: Progress) -> dict[str, wf.Run]:
         try:
@@ -231,7 +215,7 @@ class Playground:
 
         def ask_if_over(seconds: float) -> None:
             if seconds > trials.PATIENCE and self._agreed is not self.scenario:
-                self._asking = True
+                set_class(self.run_anyway, "wfe-hidden", False)
                 raise ScenarioError(
                     "This design is large, and will take more than a few seconds to simulate. "
                     f"Make it smaller, or press {quoted(_RUN_ANYWAY)}."
@@ -252,22 +236,17 @@ class Playground:
         return runs
 
     def _fill_sweep(self) -> None:
-        self.sweep.show(self.scenario, self._seconds, self.seed.value)
+        if self.screen.runs:
+            self.sweep.show(self.scenario, self._seconds, self.seed.value)
+        else:
+            self.sweep.say("There is nothing to sweep until the design runs.")
 
     def _fill_advice(self) -> None:
         self.advice.show(self.scenario, self.seed.value)
 
-    def _fill_python(self) -> None:
+    def _fill_code(self) -> None:
         code = escape(python_for(self.scenario, self.seed.value))
         self.python.value = f'<pre class="wfe-python" tabindex="0">{code}</pre>'
-
-    def _fill_without_run(self) -> None:
-        """The screen fills its drawers only after a run, but any design has its Python."""
-        drawers = self.screen.accordion
-        if not self.screen.runs:
-            self.sweep.say("There is nothing to sweep until the design runs.")
-            if drawers.selected_index == drawers.children.index(self.python):
-                self._fill_python()
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from workflowsedu.model.cards import Card
 from workflowsedu.model.schema import FieldSpec
 from workflowsedu.model.triggers import Trigger
-from workflowsedu.words import quoted
+from workflowsedu.words import capital, quoted
 
 _KINDS = {
     "At": "At set times",
@@ -64,7 +64,7 @@ RARE = {
 }
 """The fields that a form keeps under "More settings"."""
 
-_OPTIONS = {
+OPTIONS = {
     "each": "Each Record",
     "list": "List of Records",
     "saml": "SAML",
@@ -75,6 +75,7 @@ _OPTIONS = {
     ">": "greater than",
     ">=": "at least",
 }
+"""How a menu shows one of a field's few allowed values."""
 
 
 def kind_name(kind: type) -> str:
@@ -102,8 +103,7 @@ def label(field: FieldSpec) -> str:
 
 def branch_label(card: Card, number: int) -> str:
     """The label of one of a card's branches."""
-    text = card.branch_kinds[number].label
-    return text[:1].upper() + text[1:]
+    return capital(card.branch_kinds[number].label)
 
 
 def hint(field: FieldSpec) -> str:
@@ -116,11 +116,6 @@ def hint(field: FieldSpec) -> str:
     if field.required:
         return ""
     return "optional" if field.types == (str,) else "default"
-
-
-def option(value: str) -> str:
-    """One of a field's few allowed values."""
-    return _OPTIONS.get(value, value)
 
 
 def written(value: Any) -> str:

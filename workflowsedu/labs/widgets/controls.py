@@ -38,8 +38,8 @@ class ControlPanel:
         values = {name: widget.value for name, widget in self.inputs.items()}
         return {name: None if value is _NONE else value for name, value in values.items()}
 
-    def set(self, settings: Settings) -> None:
-        """Move several controls at once."""
+    def set(self, settings: Settings, quietly: bool = False) -> None:
+        """Move several controls at once; if `quietly`, with no call of `on_change`."""
         self._setting = True
         for control in self._controls:
             widget, value = self.inputs[control.name], settings[control.name]
@@ -48,7 +48,9 @@ class ControlPanel:
             else:
                 widget.index = control.values.index(value)
         self._setting = False
-        self._changed(None)
+        if not quietly:
+            self._on_change()
+        self._grey_out()
 
     def _changed(self, _: Any) -> None:
         if not self._setting:

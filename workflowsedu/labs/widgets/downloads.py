@@ -8,14 +8,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from workflowsedu.charts.files.page import Look
 from workflowsedu.charts.files.sweeps import SUFFIXES, SweepIllustration
 from workflowsedu.charts.widget import Still
 from workflowsedu.labs.controls import Control
 from workflowsedu.labs.publishing import Subject, files_of
 from workflowsedu.labs.widgets.frame import row
 from workflowsedu.labs.widgets.transfer import Download
-from workflowsedu.model.fields import Seconds
-from workflowsedu.model.part import Check
 
 _FORMATS = {
     ".html": "Page that plays (HTML)",
@@ -49,35 +48,24 @@ class Downloads(widgets.VBox):  # type: ignore[misc]
             c.name: widgets.Checkbox(c.name in self._usual, description=c.label, indent=False)
             for c in self._controls
         }
-        self.at = widgets.Text(
-            description="Second to show in a picture",
-            placeholder="the one on screen",
-            _dom_classes=["wfe-field"],
-        )
         self.buttons = {
             suffix: Download(text, partial(self._make, suffix)) for suffix, text in _FORMATS.items()
         }
         self._status = widgets.HTML()
-        choices: list[Any] = [row(self.at)]
+        self.children = [row(*self.buttons.values()), self._status]
         if self.kept:
-            choices += [
-                widgets.HTML("<p>Controls that keep working in the page:</p>"),
-                row(*self.kept.values()),
-            ]
-        self.children = [row(*self.buttons.values()), self._status, *choices]
+            heading = widgets.HTML("<p>Controls that keep working in the page:</p>")
+            self.children = [*self.children, heading, row(*self.kept.values())]
 
     def _make(self, suffix: str) -> tuple[str, bytes]:
         subject, views = self._subject()
-        typed = self.at.value.strip().removesuffix("s")
-        second = typed or self.buttons[suffix].second
-        at = Check(Seconds).apply(second, "The picture", "second") if second else None
+        look = Look(at=self.buttons[suffix].second)
         kept = [name for name, box in self.kept.items() if box.value and suffix == ".html"]
         self._status.value = '<p role="status">Making the file. This can take some seconds.</p>'
         try:
-            files = files_of(subject, self._stem + suffix, kept, views=views, at=at)
+            return _as_one(self._stem, files_of(subject, self._stem + suffix, views, kept, look))
         finally:
             self._status.value = ""
-        return _as_one(self._stem, files)
 
 
 class SweepChart(widgets.VBox):  # type: ignore[misc]

@@ -26,9 +26,6 @@ function addRoles(frame) {
     const ariaExpanded = header.parentElement.matches(".jupyter-widget-Collapse-open");
     update(header, { role: "button", tabIndex: 0, ariaExpanded });
   }
-  for (const options of frame.querySelectorAll(".widget-radio-box")) {
-    update(options, { role: "radiogroup", ariaLabel: frame.querySelector("b")?.textContent });
-  }
 }
 
 /** JupyterLab would take the arrows and letters as commands for the cell, such as x to cut it. */

@@ -39,9 +39,9 @@ class LabView(Frame):
         It is given the titles of the steps that were `answered` before.
         """
         self.lab, self.steps, self._on_answer = lab, lab.all_steps, on_answer
-        self.finished = set(
-            answered if on_answer else saved_progress.saved().steps.get(lab.name, ())
-        )
+        if not on_answer:
+            answered = saved_progress.saved().steps.get(lab.name, ())
+        self.finished = set(answered)
         self.tabs = StepTabs(self.steps, self.go_to)
         self.controls = ControlPanel(lab.controls, self._await_button if lab.button else self._try)
         self.text, self.feedback = widgets.HTML(), widgets.HTML()
@@ -82,10 +82,9 @@ class LabView(Frame):
         set_class(self._work, "wfe-free", not (step.options or step.goal or self.lab.goals))
         set_class(self._work, "wfe-fix", self.lab.is_fix(step))
         self.tabs.show(index, self.finished)
-        self._is_loading = True
+        self.screen.runs = {}  # Or the change of view would draw the last step's again.
         self.view.index = 0
-        self.controls.set(self.lab.settings(step.settings))
-        self._is_loading = False
+        self.controls.set(self.lab.settings(step.settings), quietly=True)
         self._try("playing")
 
     @property
@@ -95,8 +94,6 @@ class LabView(Frame):
 
     def _try(self, showing: Showing = "changed") -> None:
         """Run the settings on screen, and mark the result."""
-        if self._is_loading:
-            return
         lab, step, settings = self.lab, self.step, self.controls.settings
         self.screen.show(lambda progress: lab.runs(settings, progress), *self._picture(showing))
         if not step.options:
@@ -151,7 +148,7 @@ class LabView(Frame):
         return self.step.held(self._views()) if is_held else (self._views(), showing)
 
     def _draw(self, showing: Showing = "as before") -> None:
-        if not self._is_loading and (runs := self.screen.runs):
+        if runs := self.screen.runs:
             self.screen.show(lambda _: runs, *self._picture(showing))
 
     def _drawers(self) -> Iterator[Drawer]:
@@ -167,7 +164,7 @@ class LabView(Frame):
                 answer.value = f"<p>{escape(text or 'This step has nothing to solve.')}</p>"
                 apply.disabled = not text
 
-            yield Drawer("One answer", widgets.VBox([answer, row(apply)]), tell)
+            yield Drawer("One answer", widgets.VBox([answer, row(apply)]), tell, needs_run=False)
         if lab.sweeps:
             name, *measures = lab.sweeps
             control, chart = lab.control(name), SweepChart(f"{lab.name}-sweep")
@@ -186,5 +183,4 @@ class LabView(Frame):
         return self.lab.but(**self.controls.settings)
 
     def _await_button(self) -> None:
-        if not self._is_loading:
-            self.screen.say(f"The settings have changed. Press {quoted(self.lab.button)}.")
+        self.screen.say(f"The settings have changed. Press {quoted(self.lab.button)}.")

@@ -27,6 +27,8 @@ class Drawer(NamedTuple):
     title: str
     widget: Any
     fill: Callable[[], object] = lambda: None
+    needs_run: bool = True
+    """Whether it is filled only while there is a run."""
 
 
 class Screen:
@@ -42,12 +44,9 @@ class Screen:
         self.message, self.player, self._facts = widgets.HTML(), Player(), widgets.HTML()
         self.player.findings = False
         facts = Drawer("What it rests on", self._facts, self._list_facts)
-        self._drawers = [
-            *drawers,
-            facts,
-            Drawer("Put this in a doc", self.downloads, self.downloads.fill),
-        ]
-        titles, sections, _ = zip(*self._drawers, strict=True)
+        files = Drawer("Put this in a doc", self.downloads, self.downloads.fill, needs_run=False)
+        self._drawers = [*drawers, facts, files]
+        titles, sections, *_ = zip(*self._drawers, strict=True)
         self.accordion = widgets.Accordion(sections, titles=titles)
         self.accordion.observe(lambda _: self._fill_drawer(), "selected_index")
         # The box takes the CSS class, as one on an anywidget does not reach the page.
@@ -90,9 +89,10 @@ class Screen:
         return self.runs, self._views
 
     def _fill_drawer(self) -> None:
-        if self.runs and self.accordion.selected_index is not None:
+        index = self.accordion.selected_index
+        if index is not None and (self.runs or not self._drawers[index].needs_run):
             try:
-                self._drawers[self.accordion.selected_index].fill()
+                self._drawers[index].fill()
             except ScenarioError as error:
                 self.say(str(error))
 

@@ -55,6 +55,5 @@ class Options:
     def clear(self) -> None:
         """Take the marks away."""
         for each in self.buttons.values():
-            each.remove_class("wfe-is-right").remove_class("wfe-is-wrong").remove_class(
-                "wfe-chosen"
-            )
+            for name in ("wfe-is-right", "wfe-is-wrong", "wfe-chosen"):
+                each.remove_class(name)

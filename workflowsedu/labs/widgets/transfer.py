@@ -72,7 +72,7 @@ class Download(AnyWidget):
 
     _esm = _BUTTON + _DOWNLOAD
     label = Unicode().tag(sync=True)
-    second = ""
+    second: float | None = None
     """Where the clock of the nearest player stood at the click, if the reader had moved it."""
 
     def __init__(self, label: str, make: Callable[[], tuple[str, bytes]]) -> None:
@@ -81,7 +81,7 @@ class Download(AnyWidget):
         self.on_msg(self._answer)
 
     def _answer(self, _: Any, request: dict[str, Any], buffers: Sequence[bytes]) -> None:
-        self.second = request.get("second", "")
+        self.second = float(request["second"]) if request.get("second") else None
         try:
             name, content = self.make()
         except ScenarioError as error:
