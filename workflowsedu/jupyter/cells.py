@@ -6,22 +6,10 @@ from typing import Any, TypeVar
 
 _W = TypeVar("_W")
 
-
-class _Cells:
-    """The widgets that each cell has made. ipywidgets keeps a widget until it is closed."""
-
-    def __init__(self) -> None:
-        self.running: str | None = None
-        self.widgets: defaultdict[str, list[Any]] = defaultdict(list)
-
-    def begin(self, cell: Any) -> None:
-        self.running = cell.cell_id
-        for widget in self.widgets.pop(cell.cell_id, ()):
-            widget.layout.close()
-            widget.close()
-
-
-_CELLS = _Cells()
+_running: str | None = None
+"""The id of the cell that runs now."""
+_widgets: defaultdict[str, list[Any]] = defaultdict(list)
+"""The widgets that each cell has made. ipywidgets keeps a widget until it is closed."""
 
 
 def running_shell() -> Any:
@@ -29,13 +17,17 @@ def running_shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def watch_cells(shell: Any) -> None:
-    """Have this IPython shell report each cell that starts to run."""
-    shell.events.register("pre_run_cell", _CELLS.begin)
+def begin_cell(cell: Any) -> None:
+    """Close what this cell made the last time. IPython calls this as a cell starts to run."""
+    global _running
+    _running = cell.cell_id
+    for widget in _widgets.pop(cell.cell_id, ()):
+        widget.layout.close()
+        widget.close()
 
 
 def until_cell_runs_again(widget: _W) -> _W:
     """Close the widget when its cell replaces it, so that neither kernel nor page keeps growing."""
-    if _CELLS.running:
-        _CELLS.widgets[_CELLS.running].append(widget)
+    if _running:
+        _widgets[_running].append(widget)
     return widget

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from workflowsedu.jupyter.cells import running_shell, watch_cells
+from workflowsedu.jupyter.cells import begin_cell, running_shell
 
 OFFLINE_VARIABLE = "WORKFLOWSEDU_OFFLINE"
 """The environment variable that our launchers set to 1, as the course must need no network."""
@@ -18,7 +18,7 @@ def set_up() -> None:
         # Naming the type does not import Altair, as enabling a renderer would.
         formatter = shell.display_formatter.mimebundle_formatter
         formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", display_chart)
-        watch_cells(shell)
+        shell.events.register("pre_run_cell", begin_cell)
 
 
 def display_chart(chart: Any) -> Any:

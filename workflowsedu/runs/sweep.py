@@ -51,6 +51,9 @@ class _MakesScenarios(Protocol):
     def describe(self, settings: Mapping[str, Any]) -> dict[str, str]: ...
 
 
+_Source = Callable[..., Scenario] | Scenario | _MakesScenarios
+
+
 class Estimate(NamedTuple):
     """A measure's mean at one point of the grid. One replication gives no interval."""
 
@@ -154,7 +157,7 @@ class Sweep:
 
 @with_plain_help
 def sweep(
-    scenario: Callable[..., Scenario] | Scenario | _MakesScenarios,
+    scenario: _Source,
     grid: Mapping[str, Iterable[Any]],
     replications: int = 5,
     seed: int = 0,
@@ -199,28 +202,26 @@ def sweep(
             measured.append(figures)
             by_kind.append(fates)
             show(len(measured))
-    seen = dict.fromkeys(key for fates in by_kind for key in fates)
     has_kinds = any(len({source for source, _ in fates}) > 1 for fates in by_kind)
-    for figures, fates in zip(measured, by_kind, strict=True) if has_kinds else ():
-        figures |= {f"{source}: {fate}": fates[source, fate] for source, fate in seen}
+    if has_kinds:
+        seen = dict.fromkeys(key for fates in by_kind for key in fates)
+        for figures, fates in zip(measured, by_kind, strict=True):
+            figures |= {f"{source}: {fate}": fates[source, fate] for source, fate in seen}
     n = len(seeds)
     results = [measured[first : first + n] for first in range(0, len(measured), n)]
     return Sweep([*map(_as_labels, points)], seeds, results, has_kinds, _held(scenario, grid))
 
 
-def _held(
-    source: Callable[..., Scenario] | Scenario | _MakesScenarios, grid: Mapping[str, Any]
-) -> list[tuple[str, str]]:
+def _held(source: _Source, grid: Mapping[str, Any]) -> list[tuple[str, str]]:
     """A lab's other controls, or those of a function's other arguments that are plain values."""
     if isinstance(source, Scenario):
         return []
     if isinstance(source, _MakesScenarios):
         others = {name: value for name, value in source.settings({}).items() if name not in grid}
         return [*source.describe(others).items()]
-    others = {name: each.default for name, each in signature(source).parameters.items()}
-    return [
-        (n, str(v)) for n, v in others.items() if n not in grid and isinstance(v, int | float | str)
-    ]
+    free = (each for each in signature(source).parameters.values() if each.name not in grid)
+    plain = (each for each in free if isinstance(each.default, int | float | str))
+    return [(each.name, str(each.default)) for each in plain]
 
 
 def _points(grid: Mapping[str, Iterable[Any]], replications: int) -> list[dict[str, Any]]:
@@ -252,9 +253,7 @@ def _as_labels(point: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _scenario_at(
-    source: Callable[..., Scenario] | Scenario | _MakesScenarios, point: dict[str, Any]
-) -> Scenario:
+def _scenario_at(source: _Source, point: dict[str, Any]) -> Scenario:
     """Built and checked here, so that a bad point is found before any run and on no worker."""
     try:
         if isinstance(source, Scenario):
@@ -262,7 +261,7 @@ def _scenario_at(
         elif isinstance(source, _MakesScenarios):
             *_, made = source.scenarios(point).values()
         else:
-            made = source(**_arguments(source, point))
+            made = _call(source, point)
         if not isinstance(made, Scenario):
             raise ScenarioError(f"the function returned {made!r}. Make it return a Scenario.")
         check(made)
@@ -271,7 +270,7 @@ def _scenario_at(
     return made
 
 
-def _arguments(function: Callable[..., Scenario], point: dict[str, Any]) -> dict[str, Any]:
+def _call(function: Callable[..., Scenario], point: dict[str, Any]) -> Scenario:
     accepted = signature(function)
     try:
         accepted.bind(**point)
@@ -280,7 +279,7 @@ def _arguments(function: Callable[..., Scenario], point: dict[str, Any]) -> dict
         raise ScenarioError(
             f"the grid does not fit the function: {error}. It takes {names}."
         ) from None
-    return point
+    return function(**point)
 
 
 def _measure(
