@@ -8,6 +8,7 @@ import sys
 import tomllib
 import zipfile
 from html import unescape
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,9 @@ def test_every_dependency_in_the_browser_is_pinned_to_a_version_that_the_package
     for needed in map(Requirement, project["dependencies"]):
         if not needed.marker or needed.marker.evaluate({"sys_platform": "emscripten"}):
             assert pins[needed.name] in needed.specifier
+
+
+def test_what_binder_imports_exists():
+    script = (ROOT / "binder" / "postBuild").read_text()
+    [(module, name)] = re.findall(r"^from (workflowsedu\S*) import (\w+)$", script, re.MULTILINE)
+    assert hasattr(import_module(module), name)

@@ -137,7 +137,7 @@ class OwnFlow(Frame):
             set_class(self.apply, "wfe-hidden", not test.fixes)
         reviews = [flow.review] if flow else [file.review for file in self._files]
         self.findings.value = "".join(map(as_html, reviews))
-        set_class(self.knowing, "wfe-gone", not flow)
+        set_class(self.knowing, "wfe-hidden", not flow)
         if flow:
             self.knowing.show(flow.file.export, flow.name, flow.review.findings)
         set_class(self._log_box, "wfe-hidden", not log)
