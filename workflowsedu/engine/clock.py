@@ -1,10 +1,14 @@
-"""The engine's time: whole microseconds, so that thirty times 0.1 s is exactly 3 s."""
+"""The engine's time, and how to wait for it.
+
+It counts whole microseconds, so that thirty times 0.1 s is exactly 3 s.
+"""
 
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from simpy import Environment, Event
-from simpy.events import NORMAL, EventPriority
+from simpy import Environment, Event, Interrupt
+from simpy.events import NORMAL, URGENT, EventPriority
 
 _T = TypeVar("_T")
 
@@ -21,10 +25,42 @@ def microseconds(seconds: float) -> float:
     return round(seconds * SECOND, 0)
 
 
-class LateTimeout(Event):
-    """A timeout that lets other events of its instant go first."""
+class Alarm(Event):
+    """A timeout with a priority, which sets its turn among the events of its instant."""
 
     def __init__(self, env: Environment, delay: float, priority: EventPriority) -> None:
         self.env, self.callbacks = env, []
         self._ok, self._value = True, None  # As SimPy's own `Timeout` does, it begins triggered.
         env.schedule(self, priority, delay)
+
+
+class Task:
+    """Runs a generator whose end nobody waits for, at about half the cost of a `simpy.Process`.
+
+    It starts, and is interrupted, just when a process would be. Nothing is sent to the generator,
+    which reads the `value` of an event that has one.
+    """
+
+    __slots__ = ("_awaited", "_events")
+
+    def __init__(self, env: Environment, events: Process[object]) -> None:
+        self._events = events
+        self._awaited: Event = Alarm(env, 0, URGENT)
+        self._awaited.callbacks.append(self._go_on)
+
+    def _go_on(self, _: Event) -> None:
+        for event in self._events:
+            if event.callbacks is not None:  # Or else it is over already.
+                event.callbacks.append(self._go_on)
+                self._awaited = event
+                return
+
+    def interrupt(self) -> None:
+        """Raise `Interrupt` in the generator, which must then end."""
+        Alarm(self._awaited.env, 0, URGENT).callbacks.append(self._stop)
+
+    def _stop(self, _: Event) -> None:
+        if self._go_on in (self._awaited.callbacks or ()):  # Or else it has ended.
+            self._awaited.callbacks.remove(self._go_on)
+            with suppress(StopIteration):
+                self._events.throw(Interrupt(None))

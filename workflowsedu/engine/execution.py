@@ -7,12 +7,11 @@ a pool. Cards (`steps/`) move it through time only with `work` and `park`.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf, nan
-from typing import NamedTuple
 
 import simpy
 from simpy import Event, Interrupt, Timeout
 
-from workflowsedu.engine.clock import Process
+from workflowsedu.engine.clock import Process, Task
 from workflowsedu.engine.errors import CardError, Error, Failure
 from workflowsedu.engine.items import Detail, What
 from workflowsedu.engine.load import Load
@@ -40,12 +39,15 @@ _STATUS = {
 }
 # Looking a member up on its enum is slow enough to show in a profile.
 _LOW_LATENCY, _STANDARD, _THROTTLED = Mode
-_QUEUED, _RUNNING, _TRIGGER = _STATE[State.QUEUED], _STATE[State.RUNNING], _START[Start.TRIGGER]
+_QUEUED, _RUNNING = _STATE[State.QUEUED], _STATE[State.RUNNING]
 _SUCCEEDED, _CUT_OFF = What.SUCCEEDED, What.CUT_OFF
-_NOT_DEMOTED, _NO_CALLER = (NONE, nan, NONE), (_TRIGGER, 0, None, None)
+_NOT_DEMOTED = NONE, nan, NONE
 
 Step = Callable[["Execution"], Iterable[Event]]
-"""A card, ready to run: it returns the events that the execution must wait for."""
+"""A card, ready to run: it returns the events that the execution must wait for.
+
+What an event brings is read from its `value`, and not from `yield`.
+"""
 
 Steps = list[tuple[int, Step]]
 """Steps in order, each with the index of its card."""
@@ -62,6 +64,7 @@ class Returned(Exception):
 class Plan:
     """A flow, ready to run."""
 
+    world: World
     flow: Flow
     index: int
     first_mode: Mode
@@ -73,16 +76,22 @@ class Plan:
     under_way: dict[int, "Execution"] = field(default_factory=dict)
 
 
-class Lineage(NamedTuple):
-    """How a helper came to be started."""
+@dataclass(slots=True)
+class Lineage:
+    """How an execution came to be started. The defaults are for one that its trigger started."""
 
-    parent: int
-    root: int
-    start: int
+    parent: int = NONE
+    root: int | None = None
+    start: int = _START[Start.TRIGGER]
     """The code of a `Start`."""
-    depth: int
-    parent_plan: Plan
-    caller: "Execution | None"
+    depth: int = 0
+    """How many executions wait for it, one above the other."""
+    parent_flow: str | None = None
+    caller: "Execution | None" = None
+    """The execution that waits for it."""
+
+
+_BY_TRIGGER = Lineage()
 
 
 class Execution:
@@ -90,28 +99,31 @@ class Execution:
 
     __slots__ = (
         "_since", "_span_card", "_span_draw", "_state", "card", "cpu_time", "created", "deadline",
-        "demotion", "env", "family", "first_mode", "id", "lineage", "load", "megabytes", "mode",
-        "number", "on_end", "plan", "pool", "process", "request", "started", "world",
+        "demotion", "env", "first_mode", "id", "lineage", "load", "megabytes", "mode", "number",
+        "on_end", "plan", "pool", "process", "request", "started", "world",
     )  # fmt: skip
 
-    def __init__(self, world: World, plan: Plan, mode: Mode, load: Load, number: int = 0) -> None:
-        self.world, self.env, self.plan = world, world.env, plan
+    def __init__(
+        self, plan: Plan, load: Load, number: int = 0, lineage: Lineage = _BY_TRIGGER
+    ) -> None:
+        self.world = world = plan.world
         self.id = world.executions_created = world.executions_created + 1
-        self.load = load
+        self.env, self.plan, self.load = world.env, plan, load
         self.number = number
         """With no item, which call or scheduled start this is."""
-        self.lineage: Lineage | None = None
-        """Only a helper has one."""
+        self.lineage = lineage
         self.request: Request | None = None
-        self.family: dict[int, Execution] | None = None
-        """The executions under way that share its root, once there is a helper."""
+        mode = plan.first_mode if lineage is _BY_TRIGGER else _STANDARD
+        if caller := lineage.caller:
+            mode, self.request = caller.mode, caller.request
 
         self.created = self._since = now = world.env.now
         self.started, self.deadline = nan, inf
-        self.first_mode = self.mode = _THROTTLED if now < plan.meter.throttled_until else mode
+        self.mode: Mode = _THROTTLED if now < plan.meter.throttled_until else mode
+        self.first_mode = self.mode
         self.demotion = _NOT_DEMOTED
         """The code of the reason, the time and the card."""
-        self.process: simpy.Process | None = None
+        self.process: Task | simpy.Process | None = None
         self.pool: Pool | None = None
         """Where its worker came from, while it holds one."""
         self.on_end: Callable[[], None] | None = None
@@ -126,50 +138,33 @@ class Execution:
     @property
     def root(self) -> int:
         """The id of the execution that the trigger started."""
-        return self.lineage.root if self.lineage else self.id
-
-    @property
-    def depth(self) -> int:
-        """How many executions wait for it, one above the other."""
-        return self.lineage.depth if self.lineage else 0
-
-    @property
-    def caller(self) -> "Execution | None":
-        """The execution that waits for this one."""
-        return self.lineage.caller if self.lineage else None
+        return self.lineage.root or self.id
 
     def lineage_of_helpers(self, start: Start) -> Lineage:
         """The lineage of any helper that it starts in this way."""
-        caller, depth = (self, self.depth + 1) if start is Start.SYNC else (None, 0)
-        return Lineage(self.id, self.root, _START[start], depth, self.plan, caller)
+        caller, depth = (self, self.lineage.depth + 1) if start is Start.SYNC else (None, 0)
+        return Lineage(self.id, self.root, _START[start], depth, self.plan.flow.name, caller)
 
     def helper(self, plan: Plan, lineage: Lineage, load: Load, number: int = 0) -> "Execution":
         """A new execution that this one starts."""
         if self.mode is _LOW_LATENCY:
             self._expire()
-        helper = Execution(
-            self.world, plan, self.mode if lineage.caller else _STANDARD, load, number
-        )
-        helper.lineage, helper.request = lineage, self.request if lineage.caller else None
-        if self.family is None:
-            self.family = {self.id: self}
-        helper.family = self.family
-        self.family[helper.id] = helper
+        helper = Execution(plan, load, number, lineage)
         self.plan.meter.add("helper count")
         return helper
 
     # Running
 
     def launch(self) -> None:
-        """Run with nobody waiting for the end. It needs no process while it stands in line."""
+        """Run with nobody waiting for the end. It needs no task while it stands in line."""
         pool = self.world.pools[self.mode]
         if pool.take():
-            self.pool, self.process = pool, simpy.Process(self.env, self.run())
+            self.pool, self.process = pool, Task(self.env, self.run())
         else:
             pool.join(self._begin)
 
     def _begin(self) -> None:
-        self.pool, self.process = self.world.pools[self.mode], simpy.Process(self.env, self.run())
+        self.pool, self.process = self.world.pools[self.mode], Task(self.env, self.run())
 
     def cancel(self) -> None:
         """End at once, wherever it is."""
@@ -187,7 +182,11 @@ class Execution:
                 yield from self.take_worker()
             self.started = self.env.now
             self.deadline = self.started + self.world.low_latency_time
-            yield from self.perform(self.plan.steps)
+            for card, step in self.plan.steps:  # As `perform` does, with one generator fewer.
+                self.card = card
+                if self.pool is None:
+                    yield from self.take_worker()
+                yield from step(self)
         except Returned as returned:
             self.end(returned.ending, returned.status)
         except CardError as failed:
@@ -233,25 +232,29 @@ class Execution:
             yield from self.take_worker()
         self._enter(_RUNNING)
 
-    def fits(self, time: float, cpu_left: float) -> bool:
-        """Whether this much work takes just that long, and ends in the mode that it begins in."""
-        if self.mode is _LOW_LATENCY:
-            return time <= cpu_left and self.env.now + time <= self.deadline
-        return self.mode is _STANDARD
-
     def work(self, time: float, cpu_left: float = inf) -> Iterable[Event]:
         """Hold the worker for a time. Only `cpu_left` of it can be in low-latency mode."""
         if not time:
             return ()
-        if self.fits(time, cpu_left):
-            return (self.busy(time),)
         if self.mode is _THROTTLED:
-            return (self.busy(round(time * self.world.fact("throttle_slowdown"))),)
-        return self._work_past_limit(time, cpu_left)
+            self._enter(_RUNNING)
+            return (Timeout(self.env, round(time * self.world.fact("throttle_slowdown"))),)
+        done = self.work_in_one_go(time, cpu_left)
+        return (done,) if done else self._work_past_limit(time, cpu_left)
 
-    def busy(self, time: float, draw: int = NONE) -> Event:
-        """Work for a time that `fits`. `draw` is for a row of Function cards: see `Trace.spans`."""
-        self._enter(_RUNNING, draw)
+    def work_in_one_go(self, time: float, cpu_left: float, draw: int = NONE) -> Event | None:
+        """Begin work, if it takes just that long and ends in the mode that it begins in.
+
+        `draw` is for a row of Function cards: see `Trace.spans`.
+        """
+        now, mode = self.env.now, self.mode
+        if mode is _THROTTLED or (
+            mode is _LOW_LATENCY and (time > cpu_left or now + time > self.deadline)
+        ):
+            return None
+        if now > self._since:
+            self._close_span(now)
+        self._state, self._span_card, self._span_draw = _RUNNING, self.card, draw
         return Timeout(self.env, time)
 
     def _work_past_limit(self, time: float, cpu_left: float) -> Process[None]:
@@ -293,7 +296,7 @@ class Execution:
         self._release()
         self.mode = _STANDARD
         self.demotion = _DEMOTION[reason], at, self.card if at == self.env.now else self._span_card
-        if (caller := self.caller) and self.world.fact("helper_demotes_caller"):
+        if (caller := self.lineage.caller) and self.world.fact("helper_demotes_caller"):
             caller._expire()
             caller.demote(reason)
 
@@ -320,8 +323,7 @@ class Execution:
             return load.values[name]
         if name in ITEM_FIELDS and load.items:
             return self.world.items.field(load.items[0], name, self.env.now)
-        caller = self.lineage.parent_plan.flow.name if self.lineage else None
-        context = {"execution": self.id, "root": self.root, "caller": caller}
+        context = {"execution": self.id, "root": self.root, "caller": self.lineage.parent_flow}
         return (self.number or None) if name == "item" else context.get(name)
 
     def write(self, name: str, value: object, added: float | None = None) -> None:
@@ -337,10 +339,10 @@ class Execution:
 
     # The record
 
-    def _enter(self, state: int, draw: int = NONE) -> None:
+    def _enter(self, state: int) -> None:
         if (now := self.env.now) > self._since:
             self._close_span(now)
-        self._state, self._span_card, self._span_draw = state, self.card, draw
+        self._state, self._span_card, self._span_draw = state, self.card, NONE
 
     def _close_span(self, end: float) -> None:
         if end > self._since:
@@ -360,20 +362,17 @@ class Execution:
         self._close_span(now)
         if load.items or load.fetched or load.fetching or load.cursor:
             load.end(world.items, now, ending, self.card, error)
-        rows, errors = world.trace.executions, world.trace.errors
+        rows, lineage = world.trace.executions, self.lineage
         reason, demoted_at, demoted_on = self.demotion
-        parent, root, start, depth, _, caller = self.lineage or (NONE, self.id, *_NO_CALLER)
         rows.packed += rows.pack(
-            self.id, self.plan.index, parent, root, start, depth,
+            self.id, self.plan.index,
+            lineage.parent, lineage.root or self.id, lineage.start, lineage.depth,
             self.created, self.started, nan if ending is _CUT_OFF else now,
             _MODE[self.first_mode], _MODE[self.mode], reason, demoted_at, demoted_on,
-            _STATUS[ending], self.card, errors[error] if error else NONE,
+            _STATUS[ending], self.card, world.trace.errors[error] if error else NONE,
             load.items.start, len(load.items),
         )  # fmt: skip
         self._release()
-        world.executions_ended += 1
         del self.plan.under_way[self.id]
-        if self.family:
-            del self.family[self.id]
-        if answer and self.request is not None and caller is None:
+        if answer and self.request is not None and lineage.caller is None:
             self.request.answer(answer)

@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from workflowsedu.engine.callers import at_each, one_by_one
 from workflowsedu.engine.chance import one_time, uniform
-from workflowsedu.engine.clock import ARRIVAL, SECOND, LateTimeout, Process, microseconds
+from workflowsedu.engine.clock import ARRIVAL, SECOND, Alarm, Process, Task, microseconds
 from workflowsedu.engine.execution import Plan
 from workflowsedu.engine.items import ItemSource, What
 from workflowsedu.engine.requests import Attempt, Request
@@ -42,15 +43,15 @@ class Org:
         key, mean = (world.seed, index), world.fact("delivery_delay")
         delay = one_time((*key, "delay"), mean and Exponential(mean))
         luck, duplicates = uniform((*key, "duplicates")), world.fact("duplicate_chance")
-        sender = _Sender(world, plan, world.fact("event_hook_timeout"), "event_hook_retries")
+        sender = _Sender(plan, microseconds(world.fact("event_hook_timeout")), "event_hook_retries")
 
         def deliver(delivery: int) -> None:
             _, first, end = batches[delivery - 1]
             if batch := world.quota.allowed(events[first:end], world.env.now):
                 attempt = Attempt(index, delivery, events=len(batch))
-                world.env.process(sender.send(attempt, batch, delay()))
+                Task(world.env, sender.send(attempt, batch, delay()))
                 if duplicates and luck() < duplicates:
-                    world.env.process(sender.send(attempt._replace(duplicate=True), batch, delay()))
+                    Task(world.env, sender.send(attempt._replace(duplicate=True), batch, delay()))
 
         at_each(world.env, [time for time, _, _ in batches], deliver)
 
@@ -92,49 +93,49 @@ class Org:
             first = end
 
 
-def inline_hook(world: World, plan: Plan, index: int, hook: InlineHook) -> None:
+def inline_hook(plan: Plan, index: int, hook: InlineHook) -> None:
     """Call the flow once for each user who is waiting."""
+    world = plan.world
     happened = world.moments(index, hook.arrivals)
     events = one_by_one(world, hook.flow, index, happened)
     at_once = max(Counter(happened).values(), default=0)
     world.hold_to("senders waiting at one time", at_once)
     timeout, retries = world.fact("inline_hook_timeout"), HOOK_KINDS[hook.kind].retries
-    sender = _Sender(world, plan, timeout, retries, hook.overhead)
+    sender = _Sender(plan, microseconds(timeout), retries, microseconds(hook.overhead))
 
     def call(n: int) -> None:
-        world.env.process(sender.send(Attempt(index, n, events=1), events[n - 1 : n]))
+        Task(world.env, sender.send(Attempt(index, n, events=1), events[n - 1 : n]))
 
     at_each(world.env, happened, call)
 
 
+@dataclass(frozen=True)
 class _Sender:
     """Sends a hook's requests. `retries` names the platform's field that counts its retries."""
 
-    def __init__(
-        self, world: World, plan: Plan, timeout: float, retries: str, overhead: float = 0
-    ) -> None:
-        self._world, self._plan, self._retries = world, plan, retries
-        self._timeout, self._overhead = microseconds(timeout), microseconds(overhead)
+    plan: Plan
+    timeout: float
+    retries: str
+    overhead: float = 0
 
     def send(self, attempt: Attempt, events: range, delay: float = 0) -> Process[None]:
         """Try until an answer is not 5xx, or no retry is left."""
-        world = self._world
+        world = self.plan.world
         for number in count(1):
             if delay:
-                yield LateTimeout(world.env, delay, ARRIVAL)
-            request = Request(world, attempt._replace(number=number), self._timeout)
+                yield Alarm(world.env, delay, ARRIVAL)
+            request = Request(world, attempt._replace(number=number), self.timeout)
             self._hand_over(request, events)
             request.start_clock()
-            reply = yield request
-            if reply not in (Reply.TIMEOUT, Reply.ERROR) or number > world.fact(self._retries):
+            yield request
+            has_failed = request.value in (Reply.TIMEOUT, Reply.ERROR)
+            if not has_failed or number > world.fact(self.retries):
                 return
             delay = microseconds(world.fact("retry_gap"))
 
     def _hand_over(self, request: Request, events: range) -> None:
-        def arrive(_: object = None) -> None:
-            receive(self._world, self._plan, request, events)
-
-        if self._overhead:
-            self._world.env.timeout(self._overhead).callbacks.append(arrive)
+        if self.overhead:
+            on_its_way = request.env.timeout(self.overhead)
+            on_its_way.callbacks.append(lambda _: receive(self.plan, request, events))
         else:
-            arrive()
+            receive(self.plan, request, events)

@@ -171,11 +171,6 @@ class ItemLog:
         """Where the item came from."""
         return self.sources[bisect(self.firsts, item) - 1]
 
-    def number_of(self, item: int) -> int:
-        """The item's number within its source."""
-        index = bisect(self.firsts, item) - 1
-        return self.sources[index].numbers[item - self.firsts[index]]
-
     def field(self, item: int, name: str, now: float) -> object:
         """One of the item's `ITEM_FIELDS`. A record reports the state that its user is in now."""
         if name == "id":

@@ -14,12 +14,9 @@ from workflowsedu.model.services import FixedWindow, InFlight, Limit, TokenBucke
 class Gauge:
     """How much of one limit is in use."""
 
-    def __init__(self, limit: Limit) -> None:
-        self.limit = limit
-
-    def room_at(self) -> float:
-        """The earliest time at which a call can pass, or infinity if time will not tell."""
-        raise NotImplementedError
+    limit: Limit
+    room_at: float = 0
+    """The earliest time at which a call can pass, or infinity if time will not tell."""
 
     def take(self, now: float) -> None:
         """Count a call."""
@@ -30,53 +27,44 @@ class WindowGauge(Gauge):
     """The calls since the window opened."""
 
     def __init__(self, limit: FixedWindow) -> None:
-        super().__init__(limit)
-        self._length = max(microseconds(limit.seconds), 1)
+        self.limit, self._length = limit, max(microseconds(limit.seconds), 1)
         self._used, self._resets = 0, -math.inf
-
-    def room_at(self) -> float:
-        return 0 if self._used < self.limit.calls else self._resets
 
     def take(self, now: float) -> None:
         if now >= self._resets:
             self._used, self._resets = 0, now + self._length
         self._used += 1
+        self.room_at = 0 if self._used < self.limit.calls else self._resets
 
 
 class BucketGauge(Gauge):
     """The tokens that the bucket lacks, kept as the time at which it will be full again."""
 
     def __init__(self, limit: TokenBucket) -> None:
-        super().__init__(limit)
-        self._refill = microseconds(1 / limit.per_second)
+        self.limit, self._refill = limit, microseconds(1 / limit.per_second)
         self._full_at = 0.0
-
-    def room_at(self) -> float:
-        return self._full_at - (self.limit.calls - 1) * self._refill
 
     def take(self, now: float) -> None:
         self._full_at = max(self._full_at, now) + self._refill
+        self.room_at = self._full_at - (self.limit.calls - 1) * self._refill
 
 
 class FlightGauge(Gauge):
     """The calls under way."""
 
     def __init__(self, limit: InFlight) -> None:
-        super().__init__(limit)
-        self._used = 0
+        self.limit, self._used = limit, 0
         self.on_room: OrderedDict[Callable[[], None], None] = OrderedDict()
         """What to call, in turn and once each, when there is room again."""
 
-    def room_at(self) -> float:
-        return 0 if self._used < self.limit.calls else math.inf
-
     def take(self, now: float) -> None:
         self._used += 1
+        self.room_at = 0 if self._used < self.limit.calls else math.inf
 
     def give_back(self) -> None:
         """Note the end of a call."""
-        self._used -= 1
-        while self.on_room and self._used < self.limit.calls:
+        self._used, self.room_at = self._used - 1, 0
+        while self.on_room and not self.room_at:
             self.on_room.popitem(last=False)[0]()
 
 
@@ -85,11 +73,6 @@ _GAUGES: dict[type[Limit], Callable[[Any], Gauge]] = {
     TokenBucket: BucketGauge,
     InFlight: FlightGauge,
 }
-
-
-def gauge(limit: Limit) -> Gauge:
-    """A gauge for this limit, with nothing used yet."""
-    return _GAUGES[type(limit)](limit)
 
 
 class Gate:
@@ -105,7 +88,7 @@ class Gate:
         """The limit that has no room for a call; or None, and the call is let through."""
         now = self._env.now
         for full in self._gauges:
-            if full.room_at() > now:
+            if full.room_at > now:
                 for each in self._gauges:
                     if each.limit.counts_refused and each not in self._in_flight:
                         each.take(now)
@@ -121,7 +104,7 @@ class Gate:
 
     def time_to_reset(self) -> float:
         """How long until every limit that time frees has room."""
-        times = (each.room_at() for each in self._gauges if each not in self._in_flight)
+        times = (each.room_at for each in self._gauges if each not in self._in_flight)
         return max(max(times, default=0) - self._env.now, 0)
 
     def join(self) -> Event:
@@ -141,7 +124,7 @@ class Gate:
     def _serve(self) -> None:
         """Wake only the calls that fit, so that a long line costs no more than its length."""
         while self._line:
-            if full := next((each for each in self._in_flight if each.room_at()), None):
+            if full := next((each for each in self._in_flight if each.room_at), None):
                 full.on_room[self._serve] = None
                 return
             if wait := self.time_to_reset():
@@ -167,9 +150,9 @@ class Gates:
 
     def gate_for(self, kind_of_call: str, method: str) -> Gate:
         """The gate of such calls."""
-        gauges = tuple(
-            self._gauges.setdefault((index, method if limit.per_method else ""), gauge(limit))
-            for index, limit in enumerate(self._limits)
-            if limit.counts(kind_of_call)
-        )
-        return self._gates.setdefault(gauges, Gate(self._env, gauges))
+        gauges = []
+        for index, limit in enumerate(self._limits):
+            if limit.counts(kind_of_call):
+                key = index, method if limit.per_method else ""
+                gauges.append(self._gauges.setdefault(key, _GAUGES[type(limit)](limit)))
+        return self._gates.setdefault(tuple(gauges), Gate(self._env, gauges))

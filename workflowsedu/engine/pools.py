@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from simpy import Environment, Event
 
-from workflowsedu.engine.clock import DEADLINE, LateTimeout
+from workflowsedu.engine.clock import DEADLINE, Alarm
 
 
 class Pool:
@@ -39,7 +39,7 @@ class Pool:
         """Stand in line. `on_turn` is called when it has a worker."""
         if self._may_grow:
             self._may_grow = False
-            LateTimeout(self._env, self._lag, DEADLINE).callbacks.append(self._grow)
+            Alarm(self._env, self._lag, DEADLINE).callbacks.append(self._grow)
         self._line[on_turn] = None
 
     def release(self) -> None:

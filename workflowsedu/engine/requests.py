@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simpy import Event
 
-from workflowsedu.engine.clock import DEADLINE, LateTimeout
+from workflowsedu.engine.clock import DEADLINE, Alarm
 from workflowsedu.engine.rows import NONE, codes
 from workflowsedu.engine.world import World
 from workflowsedu.model.terms import Reply
@@ -42,7 +42,7 @@ class Request(Event):
     def start_clock(self) -> None:
         """Give up at the deadline, unless the answer came at once."""
         if not self.triggered:
-            deadline = LateTimeout(self.env, self._timeout, DEADLINE)
+            deadline = Alarm(self.env, self._timeout, DEADLINE)
             deadline.callbacks.append(lambda _: self.end(Reply.TIMEOUT))
 
     def answer(self, status: int, card: int = NONE) -> None:

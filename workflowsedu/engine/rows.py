@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,7 +35,10 @@ class Rows:
         self.pack = struct.Struct("<" + "".join(columns.values())).pack
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self.columns, self.packed)
+        return partial(Rows, **self.columns), (), {"packed": self.packed}
+
+    def __len__(self) -> int:
+        return len(self.array())
 
     def array(self) -> NDArray[np.void]:
         """The rows as a structured array that shares their memory."""
@@ -47,9 +51,3 @@ class Rows:
         for name, kind in self.columns.items():
             if kind == TIME:
                 table[name] /= SECOND
-
-
-def _restored(columns: dict[str, str], packed: bytearray) -> Rows:
-    rows = Rows(**columns)
-    rows.packed += packed
-    return rows

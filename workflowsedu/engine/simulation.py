@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from math import inf
 
 from workflowsedu.engine import callers, hooks
+from workflowsedu.engine.clock import Task
 from workflowsedu.engine.execution import Plan
 from workflowsedu.engine.items import What
-from workflowsedu.engine.limits import Gate, gauge
+from workflowsedu.engine.limits import Gate, WindowGauge
 from workflowsedu.engine.outages import Downtime
 from workflowsedu.engine.rows import codes
 from workflowsedu.engine.steps import prepare_flow
@@ -40,11 +41,11 @@ def _run(world: World) -> Trace:
     every_plan = _plans(world)
     plans = {plan.flow.name: plan for plan in every_plan[: len(scenario.flows)]}
     for plan in every_plan:
-        prepare_flow(world, plans, plan)
+        prepare_flow(plans, plan)
     has_schedule = False
     for plan in plans.values():
         if isinstance(trigger := plan.flow.trigger, Scheduled) and trigger.every:
-            callers.schedule(world, plan, trigger.every)
+            callers.schedule(plan, trigger.every)
             has_schedule = True
     _send_traffic(world, plans, iter(every_plan[len(plans) :]))
     env.run(scenario.until and world.end)
@@ -80,30 +81,30 @@ def _plans(world: World) -> list[Plan]:
         if is_own:
             org.append(meter)
         else:
-            meter.exempt()  # It stands for many flows.
-        plans.append(Plan(flow, index, mode, meter, off, flow.name in takers))
+            meter.thresholds.clear()  # It stands for many flows.
+        plans.append(Plan(world, flow, index, mode, meter, off, flow.name in takers))
     return plans
 
 
 def _send_traffic(world: World, plans: Mapping[str, Plan], tenants: Iterator[Plan]) -> None:
     """Set off each entry but the outages, which whoever they affect looks up."""
     org, per_second = hooks.Org(world), FixedWindow(world.platform.calls_per_second, 1)
-    endpoint_gates = defaultdict[str, Gate](lambda: Gate(world.env, [gauge(per_second)]))
+    endpoint_gates = defaultdict[str, Gate](lambda: Gate(world.env, [WindowGauge(per_second)]))
     for index, entry in enumerate(world.scenario.traffic):
         match entry:
             case traffic.EventHook():
                 org.event_hook(plans[entry.flow], index, entry)
             case traffic.InlineHook():
-                hooks.inline_hook(world, plans[entry.flow], index, entry)
+                hooks.inline_hook(plans[entry.flow], index, entry)
             case traffic.Calls():
                 gate = endpoint_gates[entry.flow]
-                callers.call(world, plans[entry.flow], index, entry, gate)
+                callers.call(plans[entry.flow], index, entry, gate)
             case traffic.NewItems():
-                callers.poll(world, plans[entry.flow], index, entry)
+                callers.poll(plans[entry.flow], index, entry)
             case traffic.OtherTenants():
-                callers.start_at(world, next(tenants), world.moments(index, entry.arrivals))
+                callers.start_at(next(tenants), world.moments(index, entry.arrivals))
             case traffic.Cancel():
-                world.env.process(callers.cancel(world, plans[entry.flow], entry.at))
+                Task(world.env, callers.cancel(plans[entry.flow], entry.at, plans.values()))
 
 
 def _note_queues(world: World) -> None:

@@ -27,24 +27,16 @@ class Meter:
 
     def __init__(self, world: World, flow: str, org: Sequence["Meter"]) -> None:
         self._world, self._flow, self._org = world, flow, org
-        self._most: dict[Resource, float] = {
-            resource: getattr(world.platform, name) for resource, name in THRESHOLDS.items()
-        }
+        most = {resource: getattr(world.platform, name) for resource, name in THRESHOLDS.items()}
+        self.thresholds = {resource: n for resource, n in most.items() if n < math.inf}
+        """Only use of these resources can throttle the flow."""
         self._used: defaultdict[Resource, float] = defaultdict(float)
         self._resets = -math.inf
         self.throttled_until = -math.inf
 
-    def exempt(self) -> None:
-        """Lift every threshold."""
-        self._most = dict.fromkeys(THRESHOLDS, math.inf)
-
-    def has_threshold(self, resource: Resource) -> bool:
-        """Whether use of this resource can throttle the flow."""
-        return self._most[resource] < math.inf
-
     def add(self, resource: Resource, amount: float = 1) -> None:
         """Count some use."""
-        if self._most[resource] == math.inf:
+        if resource not in self.thresholds:
             return
         world = self._world
         now = world.env.now
@@ -52,7 +44,7 @@ class Meter:
             self._used.clear()
             self._resets = now + microseconds(world.platform.throttle_window)
         self._used[resource] += amount
-        if self._used[resource] > self._most[resource]:
+        if self._used[resource] > self.thresholds[resource]:
             if now >= self.throttled_until:
                 world.trace.facts |= {"throttle_window", THRESHOLDS[resource]}
                 world.note(Happening.THROTTLED, self._flow, resource)

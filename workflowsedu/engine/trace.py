@@ -1,7 +1,7 @@
 """What a run leaves behind. It holds facts, and judges nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
@@ -68,73 +68,62 @@ class RowAccess(NamedTuple):
     """
 
 
-@dataclass
 class Trace:
     """Terms such as a mode are stored as `codes`; flows, cards, services and traffic by index.
 
     Once the run is over, times are in seconds, but for those of `ItemLog` outside its rows.
     """
 
-    flows: list[Flow]
-    cards: list[Place] = field(default_factory=list)
-    items: ItemLog = field(default_factory=ItemLog)
-    executions: Rows = field(
-        default_factory=lambda: Rows(
+    def __init__(self, flows: Sequence[Flow]) -> None:
+        self.flows = list(flows)
+        self.cards: list[Place] = []
+        self.items = ItemLog()
+        self.executions = Rows(
             id="i", flow="i", parent="i", root="i", start="b", depth="i",
             created=TIME, started=TIME, ended=TIME, mode="b", final_mode="b",
             demoted_by="b", demoted_at=TIME, demoted_on="i",
             status="b", ended_on="i", error="i", item="i", size="i",
-        )
-    )  # fmt: skip
-    errors: dict[Error, int] = field(default_factory=dict)
-    """The code of each distinct error."""
-    failures: Rows = field(default_factory=lambda: Rows(error="i", execution="i", time=TIME))
-    """Each time that a card had an error of its own, caught or not."""
-    spans: Rows = field(
-        default_factory=lambda: Rows(
+        )  # fmt: skip
+        self.errors: dict[Error, int] = {}
+        """The code of each distinct error."""
+        self.failures = Rows(error="i", execution="i", time=TIME)
+        """Each time that a card had an error of its own, caught or not."""
+        self.spans = Rows(
             execution="i", state="b", mode="b", place="i", draw="i", start=TIME, end=TIME
         )
-    )
-    """A span with a `draw` covers a row of Function cards, whose times are in `function_rows`."""
-    function_rows: dict[int, Sequence[Timing]] = field(default_factory=dict)
-    """The timings of each row of Function cards, under its first card."""
-    requests: Rows = field(
-        default_factory=lambda: Rows(
+        """A span with a `draw` covers a row of Function cards, timed by `function_rows`."""
+        self.function_rows: dict[int, Sequence[Timing]] = {}
+        """The timings of each row of Function cards, under its first card."""
+        self.requests = Rows(
             traffic="i", delivery="i", attempt="i", duplicate="?", events="i", execution="i",
             sent=TIME, deadline=TIME, ended=TIME, outcome="b", status="h", place="i",
-        )
-    )  # fmt: skip
-    """`place` is the card that answered before the flow's end, if any did."""
-    calls: Rows = field(
-        default_factory=lambda: Rows(
+        )  # fmt: skip
+        """`place` is the card that answered before the flow's end, if any did."""
+        self.calls = Rows(
             service="i", place="i", time=TIME, status="h", limited="?", limit="i", broken="?",
             execution="i", ended=TIME,
-        )
-    )  # fmt: skip
-    pages: Rows = field(
-        default_factory=lambda: Rows(
+        )  # fmt: skip
+        self.pages = Rows(
             place="i", execution="i", time=TIME, first_match="i", offset="q", rows="i"
         )
-    )
-    refused_starts: Rows = field(default_factory=lambda: Rows(flow="i", time=TIME, events="i"))
-    """Each time that a trigger fired while its flow was off. A retry or duplicate has no events."""
-    values: list[Change] = field(default_factory=list)
-    reads: list[RowAccess] = field(default_factory=list)
-    writes: list[RowAccess] = field(default_factory=list)
-    tables: dict[str, dict[object, list[Any]]] = field(default_factory=dict)
-    first_runs: dict[int, float] = field(default_factory=dict)
-    """When each card first ran. One that takes no time has no span to tell."""
-    workers: list[tuple[float, Mode, float]] = field(default_factory=list)
-    """From when, which queue has how many workers."""
-    notes: dict[tuple[Happening, str, object], Note] = field(default_factory=dict)
-    facts: set[str] = field(default_factory=set)
-    """The platform's fields that the run used."""
+        self.refused_starts = Rows(flow="i", time=TIME, events="i")
+        """Each time a trigger fired while its flow was off. A retry or duplicate has no events."""
+        self.values: list[Change] = []
+        self.reads: list[RowAccess] = []
+        self.writes: list[RowAccess] = []
+        self.tables: dict[str, dict[object, list[Any]]] = {}
+        self.first_runs: dict[int, float] = {}
+        """When each card first ran. One that takes no time has no span to tell."""
+        self.workers: list[tuple[float, Mode, float]] = []
+        """From when, which queue has how many workers."""
+        self.notes: dict[tuple[Happening, str, object], Note] = {}
+        self.facts: set[str] = set()
+        """The platform's fields that the run used."""
 
     def note(self, now: float, what: Happening, flow: str = "", detail: object = None) -> None:
         """Record something that no row shows, at a time of the clock."""
-        self.notes.setdefault(
-            (what, flow, detail), Note(what, flow, detail, now / SECOND)
-        ).count += 1
+        first = Note(what, flow, detail, now / SECOND)
+        self.notes.setdefault((what, flow, detail), first).count += 1
 
     def all_rows(self) -> list[Rows]:
         """Every packed table."""

@@ -8,29 +8,29 @@ from workflowsedu.engine.execution import Execution, Plan
 from workflowsedu.engine.items import NO_ITEMS, What
 from workflowsedu.engine.load import Load
 from workflowsedu.engine.requests import Request
-from workflowsedu.engine.world import World
 from workflowsedu.model.triggers import OktaEvent
 
 
-def receive(world: World, plan: Plan, request: Request, events: range, number: int = 0) -> None:
+def receive(plan: Plan, request: Request, events: range, number: int = 0) -> None:
     """Start the flow on a delivery of events, or for the call with this number."""
     trigger = plan.flow.trigger
-    if plan.off.bounds and is_refused(world, plan, events, request.is_repeat):
+    if plan.off.bounds and is_refused(plan, events, request.is_repeat):
         request.answer(HTTPStatus.NOT_FOUND)
     elif isinstance(trigger, OktaEvent):
         request.answer(HTTPStatus.OK)
         if trigger.runs_each_record:
-            world.env.process(each_record(world, plan, events))
+            plan.world.env.process(each_record(plan, events))
         else:
-            Execution(world, plan, plan.first_mode, Load(events)).launch()
+            Execution(plan, Load(events)).launch()
     else:
-        execution = Execution(world, plan, plan.first_mode, Load(events), number)
+        execution = Execution(plan, Load(events), number)
         execution.request, request.execution = request, execution.id
         execution.launch()
 
 
-def is_refused(world: World, plan: Plan, events: range = NO_ITEMS, is_repeat: bool = False) -> bool:
+def is_refused(plan: Plan, events: range = NO_ITEMS, is_repeat: bool = False) -> bool:
     """Whether the flow is off. If so, the start that it misses is recorded, with any new events."""
+    world = plan.world
     if not plan.off.covers(now := world.env.now):
         return False
     rows = world.trace.refused_starts
@@ -39,15 +39,13 @@ def is_refused(world: World, plan: Plan, events: range = NO_ITEMS, is_repeat: bo
     return True
 
 
-def each_record(world: World, plan: Plan, events: range) -> Process[None]:
+def each_record(plan: Plan, events: range) -> Process[None]:
     """One execution for each event, strictly in turn. A failure abandons the rest of the batch."""
     for event in events:
-        execution = Execution(world, plan, plan.first_mode, Load(range(event, event + 1)))
+        execution = Execution(plan, Load(range(event, event + 1)))
         if failure := (yield from execution.run()):
             error = failure.error if isinstance(failure, CardError) else None
-            what, rest = (
-                What.BATCH_FAILED if error else What.CANCELED_FIRST,
-                range(event + 1, events.stop),
-            )
-            world.items.record(rest, world.env.now, what, detail=error)
+            what = What.BATCH_FAILED if error else What.CANCELED_FIRST
+            rest = range(event + 1, events.stop)
+            plan.world.items.record(rest, plan.world.env.now, what, detail=error)
             return

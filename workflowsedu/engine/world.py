@@ -48,14 +48,14 @@ class World:
         self.scenario, self.platform, self.seed = scenario, scenario.platform, seed
         self.env = Environment(0.0)
         self.end = max(microseconds(scenario.until or math.inf), 1)
-        self.trace = Trace(list(scenario.flows))
+        self.trace = Trace(scenario.flows)
         self.items = self.trace.items
         self.result_sets = ResultSets(self.items)
         self.quota = Quota(self.platform, self.trace)
         self.last_writes: dict[tuple[str, object], int] = {}
         """For a table and a key, the index of the write that made the row what it is."""
 
-        self.executions_created = self.executions_ended = 0
+        self.executions_created = 0
         self.unanswered: dict[Event, Callable[[Reply], None]] = {}
         """Each request that is waiting, with the function that ends it."""
         self.low_latency_time = microseconds(self.platform.low_latency_seconds)
@@ -131,7 +131,7 @@ class World:
         """Report progress, and stop a run that has outgrown its limits."""
         created = self.executions_created
         self.hold_to("executions", created)
-        self.hold_to("executions under way at one time", created - self.executions_ended)
+        self.hold_to("executions under way at one time", created - len(self.trace.executions))
         self.hold_to("senders waiting at one time", len(self.unanswered))
         self.hold_to("MB of trace", self.trace.megabytes())
         # A run that is over a limit never gets here, so each of its processes fails in turn.

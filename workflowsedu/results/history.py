@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from workflowsedu.engine.errors import Error, Failure
 from workflowsedu.engine.items import ItemFact, What
-from workflowsedu.engine.rows import NONE
+from workflowsedu.engine.rows import NONE, Rows
 from workflowsedu.engine.trace import Happening, Note, RowAccess, Trace
 from workflowsedu.model.positions import Place
 from workflowsedu.model.scenario import Scenario
@@ -39,11 +39,8 @@ class History:
         self.scenario, self.platform, self._trace = scenario, scenario.platform, trace
         self.places, self.values, self.tables = trace.cards, trace.values, trace.tables
         self.reads, self.writes = trace.reads, trace.writes
-        self.workers, self.facts_used, self.first_runs = (
-            trace.workers,
-            trace.facts,
-            trace.first_runs,
-        )
+        self.workers, self.facts_used = trace.workers, trace.facts
+        self.first_runs = trace.first_runs
         self._terms: dict[str, Sequence[Any]] = {
             "flow": [flow.name for flow in trace.flows],
             "service": scenario.services,
@@ -61,7 +58,7 @@ class History:
     @cached_property
     def executions(self) -> Table[rows.ExecutionRow]:
         """In order of id."""
-        columns = _columns(_sorted(self._trace.executions.array(), "id"))
+        columns = _columns(_sorted(self._trace.executions, "id"))
         is_own = columns["flow"] < len(self.scenario.flows)
         columns |= {"is_own": is_own, "number": is_own.cumsum(dtype=np.int32)}
         terms: dict[str, Sequence[Any]] = {
@@ -84,12 +81,12 @@ class History:
     @cached_property
     def spans(self) -> Table[rows.SpanRow]:
         """By execution, then by time. One span can cover a row of Function cards."""
-        return self._table(rows.SpanRow, _sorted(self._trace.spans.array(), "execution"))
+        return self._table(rows.SpanRow, _sorted(self._trace.spans, "execution"))
 
     @cached_property
     def card_spans(self) -> Table[rows.SpanRow]:
         """The spans, with one for each card."""
-        spans = _sorted(self._trace.spans.array(), "execution")
+        spans = _sorted(self._trace.spans, "execution")
         return self._table(rows.SpanRow, card_by_card(self._trace, spans))
 
     def own_spans(self, state: State | None = None, by_card: bool = False) -> Table[rows.SpanRow]:
@@ -101,9 +98,7 @@ class History:
     @cached_property
     def requests(self) -> Table[rows.RequestRow]:
         """In the order sent."""
-        packed = _sorted(
-            self._trace.requests.array(), "traffic", "delivery", "duplicate", "attempt"
-        )
+        packed = _sorted(self._trace.requests, "traffic", "delivery", "duplicate", "attempt")
         is_last = np.roll(packed["attempt"] == 1, -1)
         return self._table(rows.RequestRow, packed, is_last=is_last).sorted("sent")
 
@@ -124,7 +119,7 @@ class History:
     @cached_property
     def calls(self) -> Table[rows.CallRow]:
         """In the order made; at one instant, those that passed come first."""
-        packed = _sorted(self._trace.calls.array(), "time", "limited", "execution")
+        packed = _sorted(self._trace.calls, "time", "limited", "execution")
         return self._table(rows.CallRow, packed)
 
     @cached_property
@@ -198,7 +193,8 @@ def _columns(packed: NDArray[np.void]) -> dict[str, NDArray[Any]]:
     return {name: packed[name] for name in packed.dtype.names or ()}
 
 
-def _sorted(packed: NDArray[np.void], *columns: str) -> NDArray[np.void]:
+def _sorted(table: Rows, *columns: str) -> NDArray[np.void]:
     """Sorts the rows in place, as the largest tables cannot afford a second copy."""
+    packed = table.array()
     packed[:] = packed.take(np.lexsort([packed[name] for name in reversed(columns)]))
     return packed

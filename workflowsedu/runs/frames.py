@@ -60,14 +60,14 @@ def _frame(table: Table[Any], names: str, **special: Any) -> pd.DataFrame:
 def executions(history: History) -> pd.DataFrame:
     """One row for each execution."""
     rows = history.executions
-    caller, is_helper = _words(rows, "flow"), rows["parent"] != NONE
-    caller[is_helper], caller[~is_helper] = _words(rows[is_helper].join("parent"), "flow"), None
+    parents = rows.with_ids(rows["parent"].clip(1))
+    callers = np.where(rows["parent"] == NONE, NONE, parents["flow"])
     return _frame(
         rows,
         "id flow parent root caller called depth created started ended mode final_mode "
         "demoted_by demoted_at status error",
         parent=_optional(rows["parent"]),
-        caller=caller,
+        caller=_vocabulary(*rows.terms["flow"]).take(callers.astype(np.intp)),
         called=_words(rows, "start"),
         error=_words(rows, "error", partial(reasons.of_error, history.platform)),
     )

@@ -1,7 +1,7 @@
 """A card's calls to its service, with the waits and retries that follow a refusal."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from http import HTTPStatus
 
 from simpy import Event, Interrupt
@@ -28,10 +28,11 @@ class Connection:
     ) -> None:
         self._card, self._index, self._world, self._land = card, context.index, context.world, land
         self._draw = context.draw(card.seconds, "connector_seconds")
-        self._luck = cache(lambda: uniform((*context.key, "backoff")))
+        self._luck = uniform((*context.key, "backoff"))
         self._error_flow = context.plans[card.error_flow] if card.error_flow else None
         self._link = link = self._world.services[card.service] if card.service else None
         self._lag = microseconds(link.service.write_lag) if link else 0
+        self._shows_at = link.shows_at if link else {}
         packaged = link.service if link and not card.api_connector else None
         self._waits_for_reset = bool(packaged and packaged.waits_for_reset)
         self._retries_itself = bool(packaged and packaged.retries_itself)
@@ -86,10 +87,9 @@ class Connection:
         return int(self._world.fact("connector_retries")) if is_retried else 0
 
     def _connector_pause(self) -> float:
-        fact, luck = self._world.fact, self._luck()
-        return microseconds(
-            fact("connector_retry_soonest") + luck() * fact("connector_retry_spread")
-        )
+        fact = self._world.fact
+        spread = self._luck() * fact("connector_retry_spread")
+        return microseconds(fact("connector_retry_soonest") + spread)
 
     def _start_error_flow(self, execution: Execution) -> None:
         if self._error_flow:
@@ -100,17 +100,15 @@ class Connection:
         return self._world.items.subject_of(item) or ("item", item)
 
     def _begin_lag(self, execution: Execution) -> None:
-        assert self._link
         load = execution.load
         for item in load.latest_list.items if self._card.takes_list else load.items[:1]:
-            self._link.shows_at.setdefault(self._user(item), execution.env.now + self._lag)
+            self._shows_at.setdefault(self._user(item), execution.env.now + self._lag)
 
     def _is_too_soon(self, execution: Execution) -> bool:
         """Whether the card reads a user whom the service does not show yet."""
-        assert self._link
         if self._card.effect or self._card.query or not (items := execution.load.items):
             return False
-        return execution.env.now < self._link.shows_at.get(self._user(items[0]), 0)
+        return execution.env.now < self._shows_at.get(self._user(items[0]), 0)
 
     def _send(self, execution: Execution, admitted: float | None) -> tuple[int, Failure | None]:
         """Begin a call, and return its status, and why it fails if it does.

@@ -15,7 +15,6 @@ from workflowsedu.engine.world import World
 from workflowsedu.model.cards import Card, Function
 from workflowsedu.model.durations import Distribution, LogNormal
 from workflowsedu.model.positions import Place, Position
-from workflowsedu.model.terms import Demotion
 
 
 @dataclass(frozen=True)
@@ -67,9 +66,9 @@ def prepare(card: Card, context: Context) -> Step:
     raise NotImplementedError(f"No step is registered for {type(card).__name__}.")
 
 
-def prepare_flow(world: World, plans: Mapping[str, Plan], plan: Plan) -> None:
+def prepare_flow(plans: Mapping[str, Plan], plan: Plan) -> None:
     """Fill in the plan's steps."""
-    plan.steps = _prepare_all(Context(world, plans, plan), plan.flow.cards)
+    plan.steps = _prepare_all(Context(plan.world, plans, plan), plan.flow.cards)
 
 
 def _prepare_all(outer: Context, cards: Sequence[Card]) -> Steps:
@@ -103,11 +102,10 @@ def _append(steps: Steps, step: Step, cards: Sequence[Context]) -> None:
 
 
 def _with_rules(card: Card, context: Context) -> Step:
-    step = prepare(card, context)
-    return _demoting(card.demotes, step) if card.demotes else step
+    step, reason = prepare(card, context), card.demotes
+    if reason is None:
+        return step
 
-
-def _demoting(reason: Demotion, step: Step) -> Step:
     def demote_first(execution: Execution) -> Iterable[Event]:
         execution.demote(reason)
         return step(execution)
@@ -128,7 +126,7 @@ def compute(row: Sequence[tuple[Function, Context]]) -> Step:
     timings = [own.timing(card.seconds, "function_seconds") for card, own in row]
     times, numbers, meter = Times(*timings), count(), context.plan.meter
     most = microseconds(context.world.platform.resource_cpu_seconds)
-    is_metered = meter.has_threshold("CPU time")
+    is_metered = "CPU time" in meter.thresholds
     context.world.trace.function_rows[context.index] = timings
 
     def card_by_card(execution: Execution, each: list[float]) -> Process[None]:
@@ -142,10 +140,10 @@ def compute(row: Sequence[tuple[Function, Context]]) -> Step:
         total, number = times.draw(), next(numbers)
         if not total:
             return ()
-        if not execution.fits(total, most - execution.cpu_time):
+        done = execution.work_in_one_go(total, most - execution.cpu_time, number)
+        if done is None:
             return card_by_card(execution, times.each(number))
         execution.cpu_time += total
-        done = execution.busy(total, number)
         if is_metered:
             done.callbacks.append(lambda _: meter.add("CPU time", total / SECOND))
         return (done,)

@@ -1,9 +1,10 @@
 """The Okta event that an Action causes."""
 
 from collections.abc import Callable
+from typing import cast
 
 from workflowsedu.engine.chance import one_time
-from workflowsedu.engine.clock import ARRIVAL, LateTimeout, microseconds
+from workflowsedu.engine.clock import ARRIVAL, Alarm, microseconds
 from workflowsedu.engine.execution import Execution
 from workflowsedu.engine.items import ItemSource, What
 from workflowsedu.engine.load import Load
@@ -22,8 +23,8 @@ def event_causer(flow: str, context: Context) -> Callable[[range], None]:
     alone = frozenset([context.index])
 
     def deliver(event: range) -> None:
-        if world.quota.allowed(event, world.env.now) and not is_refused(world, plan, event):
-            Execution(world, plan, plan.first_mode, Load(event)).launch()
+        if world.quota.allowed(event, world.env.now) and not is_refused(plan, event):
+            Execution(plan, Load(event)).launch()
 
     def cause(items: range) -> None:
         now = world.env.now
@@ -36,7 +37,7 @@ def event_causer(flow: str, context: Context) -> Callable[[range], None]:
                 "event",
                 flow,
                 NONE,
-                numbers=(log.number_of(items[0]) if items else 1,),
+                numbers=(cast(int, log.field(items[0], "item", now)) if items else 1,),
                 subjects=(subject,) if subject else (),
                 happened=(now,),
                 deliveries=(1,),
@@ -44,6 +45,6 @@ def event_causer(flow: str, context: Context) -> Callable[[range], None]:
             )
         )
         log.record(event, now, What.CAME_FIRST, 0, NONE, flow)
-        LateTimeout(world.env, window + delay(), ARRIVAL).callbacks.append(lambda _: deliver(event))
+        Alarm(world.env, window + delay(), ARRIVAL).callbacks.append(lambda _: deliver(event))
 
     return cause

@@ -18,7 +18,7 @@ from workflowsedu.model.values import ITEM_FIELDS
 
 
 def _park_for_helpers(execution: Execution) -> None:
-    if execution.world.passes("recursion_depth", execution.depth + 1):
+    if execution.world.passes("recursion_depth", execution.lineage.depth + 1):
         raise execution.error(Failure.TOO_DEEP)
     execution.park(State.IN_HELPER)
 
@@ -27,7 +27,9 @@ def call_and_wait(execution: Execution, plan: Plan, load: Load, number: int = 0)
     """Run a helper, and make its failure the caller's."""
     _park_for_helpers(execution)
     helper = execution.helper(plan, execution.lineage_of_helpers(Start.SYNC), load, number)
-    if failure := (yield execution.env.process(helper.run())):
+    process = execution.env.process(helper.run())
+    yield process
+    if failure := process.value:
         raise failure
 
 

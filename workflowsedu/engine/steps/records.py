@@ -76,15 +76,8 @@ class _Fetcher(_Query):
         self._world.passes(cap, card.returned(card.records))
         return card.returned(getattr(self._world.platform, cap))
 
-    def fetch(
-        self, execution: Execution, results: ResultSet, offset: int, page: Sequence[int]
-    ) -> Process[None]:
-        """Call the service for one page."""
-        yield from self.call(execution, results)
-        self.note_page(execution, results, offset, page)
-
     def call(self, execution: Execution, results: ResultSet) -> Process[None]:
-        """Call the service."""
+        """Call the service for one page."""
         self._world.tick()
         execution.load.fetching = results
         return self._connection.call(execution)
@@ -119,7 +112,8 @@ def _search(card: cards.Search, context: Context) -> Step:
         results = query.results(execution)
         records = query.matching(results)[:returned]
         for offset in range(0, max(len(records), 1), page_size):
-            yield from query.fetch(execution, results, offset, records[offset : offset + page_size])
+            yield from query.call(execution, results)
+            query.note_page(execution, results, offset, records[offset : offset + page_size])
         query.finish(execution, results, What.PAST_CAP)
         query.hand_over(results, 0, records)
         query.keep(execution, records)
@@ -166,7 +160,8 @@ def _stream(card: cards.Stream, context: Context) -> Step:
         records, walk = query.matching(results)[:returned], Walk(loop, execution, owner)
         for offset in range(0, max(len(records), 1), page_size):
             page = records[offset : offset + page_size]
-            yield from query.fetch(execution, results, offset, page)
+            yield from query.call(execution, results)
+            query.note_page(execution, results, offset, page)
             query.hand_over(results, offset, page)
             yield from walk.through(ItemList(page))
         query.finish(execution, results, What.PAST_LIMIT)
@@ -196,7 +191,8 @@ def _paginate(card: cards.Paginate, context: Context) -> Step:
             execution.write(name, value)
         for offset in range(0, world.platform.paginate_rounds * size, size):
             page = results.matches[offset : offset + size]
-            yield from query.fetch(execution, results, offset, page)
+            yield from query.call(execution, results)
+            query.note_page(execution, results, offset, page)
             if card.helper:
                 query.hand_over(results, offset, page, first=True)
                 yield from run_helper(execution, card.helper, page)

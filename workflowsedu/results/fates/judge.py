@@ -91,15 +91,11 @@ def _lacking(story: Story, way: Way) -> list[Due]:
 def _landed_and_redone(got: list[Due]) -> Place | None:
     """A card whose effect came though it failed, and came again from its If Error's handler."""
     redone = {(due.if_error, due.effect) for due in got if due.in_handler and due.effect}
-    failed = (due for due in got if due.cause.error and due.cause.error.place == due.place)
-    return next(
-        (
-            due.place
-            for due in failed
-            if not due.in_handler and (due.if_error, due.effect) in redone
-        ),
-        None,
-    )
+    for due in got:
+        has_failed = due.cause.error and due.cause.error.place == due.place
+        if has_failed and not due.in_handler and (due.if_error, due.effect) in redone:
+            return due.place
+    return None
 
 
 def _own_error(story: Story, way: Way, missed: list[Due]) -> ItemFact | None:
