@@ -48,7 +48,7 @@ class Plot:
                 self.calls(bar.y),
             )
             for bar in self.marks("rect", fill=LIGHT[tone])
-            if getattr(bar, "opacity", 1) == 1
+            if bar.fillOpacity == 1
         ]
 
     @property

@@ -81,7 +81,7 @@ def test_a_long_idle_stretch_is_squeezed_and_says_how_long_it_was(overload, widt
     assert plot.seconds(band.x) == approx(12, abs=0.2)
     assert band.x - plot.x[0] > plot.width / 2
     assert retry.x == approx(band.x + band.width)
-    assert ["4 min 52 s", "idle"] in plot.texts
+    assert "4 min 52 s\nidle" in plot.texts
     assert retry.x - 1 <= plot.x[max(plot.x)] <= retry.x + retry.width
     assert min(right - left for left, right in pairwise(plot.x.values())) > 44
 
@@ -184,9 +184,9 @@ def test_a_big_run_of_many_flows_is_aggregated_with_exact_totals():
     ((cell,),) = Picture({"": run}, [VIEW]).layout()
     data = cell.panel.data
     assert sum(map(len, data.values())) <= 800
-    assert max(row.calls for row in data["in_use"]) == 37
+    assert max(bar.top for bar in data["Bar"]) == 37
     assert data["verdicts"][-1].text.startswith(f"{run.history.calls['limited'].sum():,} refused")
-    assert "other flows" in cell.panel.options["names"]
+    assert "other flows" in cell.panel.options["names"].values()
 
 
 def test_two_runs_share_their_scales_and_colours(overload):

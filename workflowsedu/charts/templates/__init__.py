@@ -6,13 +6,14 @@ The build imports this package without NumPy, so it imports no view.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import altair as alt
 
 from workflowsedu.charts.axes import AXES_WIDTH
 from workflowsedu.charts.panel import Panel
-from workflowsedu.charts.templates import diagram, latency, rate_limit, timeline
+from workflowsedu.charts.templates import counts, diagram, timeline
 from workflowsedu.charts.templates.slots import FilledSlots, Slots
 from workflowsedu.charts.theme import PALETTES, style
 
@@ -21,8 +22,8 @@ Chart = alt.LayerChart | alt.VConcatChart | alt.HConcatChart
 TEMPLATES: dict[str, Callable[[Slots], alt.LayerChart]] = {
     "diagram": diagram.chart,
     "timeline": timeline.chart,
-    "rate limit": rate_limit.chart,
-    "latency": latency.chart,
+    "rate limit": partial(counts.chart, y_title="calls in use"),
+    "latency": partial(counts.chart, y_title="count"),
 }
 
 

@@ -1,28 +1,68 @@
-"""What the templates that count calls against seconds share. `views/counts.py` fills it in."""
+"""The template of the views that count calls against seconds. `views/counts.py` fills it in."""
 
 from typing import Any
 
 import altair as alt
 
+from workflowsedu.charts.axes import MOST_GAPS
+from workflowsedu.charts.templates.plots import cursor, layers
 from workflowsedu.charts.templates.slots import PLAIN, Slots
 
-CLIPPED: dict[str, Any] = PLAIN | {"clip": True}
-"""For each mark that a zoom can move out of the plot."""
+_MOST_TIMES = 2 * MOST_GAPS + 4
 
 
-def seconds_axis(slots: Slots, **more: Any) -> alt.Axis:
-    """The x axis."""
-    return alt.Axis(
+def chart(slots: Slots, y_title: str) -> alt.LayerChart:
+    """The calls up to the time `t`, under their title and the verdict of the moment.
+
+    It has a cursor if its options say how high that is, and when it goes.
+    """
+    x, y, options = _seconds(slots), _calls(slots, y_title), slots.options
+    now = (
+        cursor(slots, x)
+        .transform_filter(f"0 <= {slots.t} && {slots.t} < {options}.cursor_end")
+        .transform_calculate(top=f"{options}.cursor_top")
+        .encode(y, y2=alt.datum(0))
+    )
+    bars, *others = layers(slots, x, y)
+    drawn = [bars, now, *others, _verdict(slots)]
+    title = alt.Title(slots.option("title"), anchor="start", frame="group", offset=4)
+    if isinstance(subtitle := slots.option("subtitle"), alt.ExprRef):
+        drawn.append(_as_mark(slots, subtitle))
+    else:
+        title.subtitle = subtitle
+    return alt.LayerChart(layer=drawn, title=title)
+
+
+def _seconds(slots: Slots) -> alt.X:
+    """The x encoding, on which each of the option `times` lies at its share of the width."""
+    scale = alt.Scale(domain=slots.option("times"), nice=False, zero=False)
+    axis = alt.Axis(
         title=None,
         grid=False,
         labelExpr="format(datum.value, ',') + ' s'",
         labelSeparation=6,
         tickCount=slots.option("tick_count"),
-        **more,
     )
+    if slots.option("ticks") is not None:
+        # Beside charts of other widths, `width` is 0, and we cannot know the name of the plot's.
+        width, shares = f"(width || {slots.options}.width)", f"{slots.options}.shares"
+        scale.range = [
+            alt.ExprRef(f"{width} * ({n} < length({shares}) ? {shares}[{n}] : 1)")
+            for n in range(_MOST_TIMES)
+        ]
+        axis.values = _until_zoomed(slots, "x", domain="times", ticks="ticks")
+    return alt.X("seconds:Q", scale=scale, axis=axis)
 
 
-def until_zoomed(slots: Slots, scale: str, domain: str, ticks: str) -> alt.ExprRef:
+def _calls(slots: Slots, title: str) -> alt.Y:
+    """The y encoding. The tick at the option `limit` says so."""
+    label = f"(datum.value === {slots.options}.limit ? 'limit ' : '') + format(datum.value, ',')"
+    ticks = _until_zoomed(slots, "y", domain="calls", ticks="calls_ticks")
+    axis = alt.Axis(title=title, values=ticks, tickMinStep=1, labelExpr=label, grid=False)
+    return alt.Y("top:Q", scale=alt.Scale(domain=slots.option("calls"), nice=False), axis=axis)
+
+
+def _until_zoomed(slots: Slots, scale: str, domain: str, ticks: str) -> alt.ExprRef:
     """The option `ticks` while the scale has the option `domain`, and then Vega's own ticks.
 
     In a concatenation the scale has another name, so the ticks stay.
@@ -32,31 +72,9 @@ def until_zoomed(slots: Slots, scale: str, domain: str, ticks: str) -> alt.ExprR
     return alt.ExprRef(f"{is_zoomed} ? null : {slots.options}.{ticks}")
 
 
-def calls_up(slots: Slots, title: str, label: str = "format(datum.value, ',')") -> alt.Y:
-    """The y encoding. `label` is the expression for a tick's label."""
-    ticks = until_zoomed(slots, "y", domain="calls", ticks="calls_ticks")
-    axis = alt.Axis(title=title, values=ticks, tickMinStep=1, labelExpr=label, grid=False)
-    return alt.Y("calls:Q", scale=alt.Scale(domain=slots.option("calls"), nice=False), axis=axis)
-
-
-def coloured_by(slots: Slots, field: str) -> alt.Color:
-    """The colour encoding, with its legend under the plot."""
-    legend = alt.Legend(
-        title=None,
-        orient="bottom",
-        offset=2,
-        padding=2,
-        symbolType="square",
-        columns=slots.option("legend_columns"),
-        labelLimit=slots.option("name_width"),
-    )
-    scale = alt.Scale(domain=slots.option("names"), range=slots.colours())
-    return alt.Color(f"{field}:N", scale=scale, legend=legend)
-
-
-def titled(slots: Slots, *layers: alt.Chart) -> alt.LayerChart:
-    """The layers under their title, with the verdict of the moment in the top left corner."""
-    verdict = (
+def _verdict(slots: Slots) -> alt.Chart:
+    """The words in the top left corner."""
+    verdict: alt.Chart = (
         alt.Chart(slots.data("verdicts"))
         .transform_filter(f"datum.start <= {slots.t} && {slots.t} < datum.end")
         .mark_text(
@@ -70,12 +88,7 @@ def titled(slots: Slots, *layers: alt.Chart) -> alt.LayerChart:
         )
         .encode(x=alt.value(6), y=alt.value(2), text="text:N")
     )
-    title = alt.Title(slots.option("title"), anchor="start", frame="group", offset=4)
-    subtitle = slots.option("subtitle")
-    if isinstance(subtitle, alt.ExprRef):
-        return alt.LayerChart(layer=[*layers, verdict, _as_mark(slots, subtitle)], title=title)
-    title.subtitle = subtitle
-    return alt.LayerChart(layer=[*layers, verdict], title=title)
+    return verdict
 
 
 def _as_mark(slots: Slots, subtitle: alt.ExprRef) -> alt.Chart:

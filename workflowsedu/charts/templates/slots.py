@@ -25,10 +25,13 @@ class Slots:
     The attributes are the parameters' names, for use in expressions. `t` is the time in seconds.
     """
 
-    def __init__(self, tag: str = "") -> None:
+    def __init__(
+        self, tag: str = "", time: float = 0, options: Any = None, theme: str = "light"
+    ) -> None:
         self.t, self.options, self.palette, self.shapes, self.motion, self.focus = (
             name + tag for name in ("t", "options", "palette", "shapes", "motion", "focus")
         )
+        self._time, self._options, self._theme = time, options or {}, theme
 
     def data(self, name: str) -> Any:
         """One of the panel's datasets."""
@@ -53,13 +56,10 @@ class Slots:
 
     def parameters(self) -> list[alt.Parameter]:
         """The parameters with their first values."""
-        return self._parameters(0, {}, "light")
-
-    def _parameters(self, time: float, options: Any, theme: str) -> list[alt.Parameter]:
         return [
-            alt.param(self.t, value=time),
-            alt.param(self.options, value=options),
-            alt.param(self.palette, value=PALETTES[theme]),
+            alt.param(self.t, value=self._time),
+            alt.param(self.options, value=self._options),
+            alt.param(self.palette, value=PALETTES[self._theme]),
             alt.param(self.shapes, value={str(name): shape for name, shape in SHAPES.items()}),
             alt.param(self.motion, value=False),
             alt.param(self.focus, value=0),
@@ -70,15 +70,16 @@ class FilledSlots(Slots):
     """One panel at one time, for a chart that stands by itself."""
 
     def __init__(self, panel: Panel, time: float, theme: str) -> None:
-        self._panel, self._time, self._theme = panel, time, theme
         # Altair checks a list of rows cell by cell, but takes a JSON string as it is.
         self._rows = {
             name: to_json([row._asdict() for row in rows]) for name, rows in panel.data.items()
         }
-        self._options = json.loads(to_json(panel.options))
+        options = json.loads(to_json(panel.options))
         # The tag keeps its parameters apart from those of another chart in the same layout.
-        content = repr((self._rows, self._options, time, theme))
-        super().__init__(f"_{hashlib.sha256(content.encode()).hexdigest()[:8]}")
+        content = repr((self._rows, options, time, theme))
+        super().__init__(
+            f"_{hashlib.sha256(content.encode()).hexdigest()[:8]}", time, options, theme
+        )
 
     def data(self, name: str) -> Any:
         return alt.InlineData(self._rows[name], format=alt.JsonDataFormat(type="json"))
@@ -88,6 +89,3 @@ class FilledSlots(Slots):
 
     def colours(self) -> Any:
         return [PALETTES[self._theme][tone] for tone in self._options["tones"]]
-
-    def parameters(self) -> list[alt.Parameter]:
-        return self._parameters(self._time, self._options, self._theme)

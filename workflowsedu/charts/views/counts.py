@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from workflowsedu.charts.axes import AXES_WIDTH, TICK_GAP
 from workflowsedu.charts.scene import Stage, stretches, text_width, wrapped
+from workflowsedu.charts.views.plots import legend
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.table import Floats
 
 HEIGHT = 140
 """Of the plot, in pixels."""
 
-_SYMBOL_WIDTH = 26
+_SQUARE = "M-.8-.8H.8V.8H-.8Z"
 _LARGEST_TYPE, _CALM_TYPE, _SMALLEST_TYPE = 20, 15, 12
 
 
@@ -42,18 +43,14 @@ def verdicts(stage: Stage, moments: Floats, said: Iterable[tuple[str, str]]) -> 
     ]
 
 
-def frame(stage: Stage, title: str, subtitle: str, tones: Mapping[str, str]) -> dict[str, Any]:
-    """The options for the title and the legend. `tones` has the tone of each name in the legend."""
+def frame(stage: Stage, title: str, subtitle: str, names: Mapping[str, str]) -> dict[str, Any]:
+    """The options for the title, the legend, which `names` each tone, and a plain axis of time."""
     width = plot_width(stage)
-    entries = [min(text_width(name, 12), width / 2) + _SYMBOL_WIDTH for name in tones]
-    columns = len(entries) if sum(entries) <= width + 30 else int((width + 30) // max(entries))
-    return {
+    return legend(names, dict.fromkeys(names, _SQUARE), width + 30) | {
         "title": title,
         "subtitle": wrapped(subtitle, width + 40, 12, most=4),
-        "names": list(tones),
-        "tones": list(tones.values()),
-        "legend_columns": max(columns, 1),
         "width": width,
-        "name_width": width // 2,
+        "shares": [0, 1],
+        "ticks": None,
         "tick_count": max(width // TICK_GAP, 3),
     }

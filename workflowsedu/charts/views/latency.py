@@ -1,46 +1,26 @@
 """Latency: a histogram of how long the senders waited, against their deadline."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workflowsedu.charts.marks import ALWAYS
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage, passed
 from workflowsedu.charts.views.counts import HEIGHT, Tally, frame, plot_width, verdicts
+from workflowsedu.charts.views.plots import Bar, PlotMark, Remark, Rule, datasets
 from workflowsedu.model.terms import Fate, Reply, Status
 from workflowsedu.results.history import NONE, History
 from workflowsedu.results.table import Floats
 from workflowsedu.words import count, duration
 
-_TITLE, _IN_TIME, _TOO_LATE, _FINISHED = "Latency", "in time", "too late", "finished"
+_TITLE = "Latency"
 _MOST_BLOCKS, _MOST_BINS, _BIN_WIDTH = 14, 40, 16
 _BARS_SHARE = 0.68
 """How far up the plot the bars may reach."""
-
-
-class Block(NamedTuple):
-    """Part of a bar: the calls from `below` up to `calls`, which had all ended at `known`."""
-
-    seconds: float
-    until: float
-    below: int
-    calls: int
-    answer: str
-    known: float
-    tip: str
-
-
-class Deadline(NamedTuple):
-    """The deadline's line, which is as tall as so many calls."""
-
-    seconds: float
-    until: float
-    calls: float
-    text: str
-    is_far_right: bool
 
 
 class _Waits(NamedTuple):
@@ -64,30 +44,31 @@ def draw(history: History, stage: Stage) -> Panel:
     tallest = max(int(np.bincount(each).max(initial=3)) for each in columns)
     end, deadline = max(float(each[-1]) for each in edges), waits.deadline
 
-    lines = []
-    if deadline and deadline < end:
-        text = f"{duration(deadline)} deadline"
-        lines = [Deadline(deadline, end, tallest * 1.16, text, deadline > end / 2)]
-    blocks = _blocks(waits, edges[0], columns[0], math.ceil(tallest / _MOST_BLOCKS))
-    data: dict[str, Sequence[Any]] = {
-        "blocks": list(blocks),
-        "deadline": lines,
-        "verdicts": _verdicts(stage, waits),
-    }
+    subtitle, names = "Each execution's time in line plus run time.", {"flow 2": "finished"}
     if deadline:
         subtitle = "How long each sender had to wait."
-        tones: dict[str, str] = {_IN_TIME: Fate.DONE, _TOO_LATE: Fate.FAILED}
-        if not lines:
-            subtitle += f" The deadline is {duration(deadline)}."
-    else:
-        subtitle = "Each execution's time in line plus run time."
-        tones = {_FINISHED: "flow 2"}
-    options = frame(stage, _TITLE, subtitle, tones) | {
+        names = {Fate.DONE: "in time", Fate.FAILED: "too late"}
+    marks: list[PlotMark] = []
+    if deadline and deadline < end:
+        marks += _deadline(deadline, end, tallest * 1.16)
+    elif deadline:
+        subtitle += f" The deadline is {duration(deadline)}."
+    marks += _blocks(waits, names, edges[0], columns[0], math.ceil(tallest / _MOST_BLOCKS))
+    options = frame(stage, _TITLE, subtitle, names) | {
         "times": [0, end],
         "calls": [0, tallest / _BARS_SHARE],
         "calls_ticks": [0, tallest],
     }
+    data = datasets(marks) | {"verdicts": _verdicts(stage, waits)}
     return Panel("latency", data, HEIGHT, _summary(waits), options)
+
+
+def _deadline(time: float, end: float, top: float) -> Iterator[PlotMark]:
+    """A line with its words, and a shade from there to the end of the axis."""
+    yield Bar(time, end, top, 0, Fate.FAILED, alpha=0.08, grows=False)
+    yield Rule(time, time, top, 0, "ink", width=2)
+    dx = -5 if time > end / 2 else 5
+    yield Remark(time, top, f"{duration(time)} deadline", "ink", ALWAYS, dx, dy=8)
 
 
 def _waits(history: History) -> _Waits:
@@ -135,20 +116,21 @@ def _columns(waits: _Waits, edges: Floats) -> NDArray[np.intp]:
     return np.maximum(np.searchsorted(inner, seconds), np.where(waits.late, first_late, 0))
 
 
-def _blocks(waits: _Waits, edges: Floats, columns: NDArray[np.intp], size: int) -> Iterator[Block]:
-    """Each bar in blocks of up to `size` calls, in the order that they ended."""
-    answers = {_IN_TIME if waits.deadline else _FINISHED: ~waits.late, _TOO_LATE: waits.late}
+def _blocks(
+    waits: _Waits, names: dict[str, str], edges: Floats, columns: NDArray[np.intp], size: int
+) -> Iterator[Bar]:
+    """Each bar in blocks of up to `size` calls. A block appears once its calls have all ended."""
     for column in np.flatnonzero(np.bincount(columns)).tolist():
         start, stop = edges[column : column + 2].tolist()
         in_bin, below = columns == column, 0
         longest = max(stop, float(waits.seconds[in_bin].max()))
-        for answer, rows in answers.items():
-            known = np.sort(waits.known[in_bin & rows])
+        for tone, answer in names.items():
+            known = np.sort(waits.known[in_bin & (waits.late == (tone == Fate.FAILED))])
             tip = f"{len(known):,} {answer}, after {duration(start)} to {duration(longest)}"
+            block = Bar(start, stop, 0, 0, tone, tip, grows=False, outline="paper")
             for first in range(0, len(known), size):
                 last = min(first + size, len(known))
-                time = float(known[last - 1])
-                yield Block(start, stop, below + first, below + last, answer, time, tip)
+                yield block._replace(top=below + last, bottom=below + first, since=known[last - 1])
             below += len(known)
 
 

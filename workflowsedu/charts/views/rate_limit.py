@@ -1,14 +1,16 @@
 """Rate limit: each flow's calls filling one limit, with the refusals and backing off above it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from workflowsedu.charts.marks import ALWAYS
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage, passed, stretches, under_way
 from workflowsedu.charts.views.counts import HEIGHT, Tally, frame, plot_width, verdicts
+from workflowsedu.charts.views.plots import Bar, Pin, PlotMark, Remark, Rule, datasets
 from workflowsedu.charts.views.squeeze import Squeeze
 from workflowsedu.model.services import FixedWindow
 from workflowsedu.model.terms import Fate, State
@@ -23,40 +25,6 @@ _FLOW_TONES = ("flow 1", "flow 2", "flow 3", "flow 4")
 _COLUMNS, _MOST_RESETS, _CROSS_GAP = 120, 20, 12
 _CALLS_SHARE, _REFUSALS_SHARE = 0.58, 0.74
 """How far up the plot the calls may reach, and where the refusals stand."""
-
-
-class InUse(NamedTuple):
-    """A flow's part of the stack of calls in use, which lies between `below` and `calls`."""
-
-    seconds: float
-    until: float
-    flow: str
-    below: int
-    calls: int
-    tip: str
-
-
-class Moment(NamedTuple):
-    """Something that is marked at one time, at the height of so many calls."""
-
-    seconds: float
-    calls: float
-    text: str
-
-
-class Stretch(NamedTuple):
-    """Something that is marked from one time to another, at the height of so many calls."""
-
-    seconds: float
-    until: float
-    calls: float
-    text: str
-
-
-class Allowed(NamedTuple):
-    """The limit."""
-
-    calls: int
 
 
 def draw(history: History, stage: Stage) -> Panel:
@@ -78,25 +46,22 @@ def draw(history: History, stage: Stage) -> Panel:
     tones = _tones([each for _, each in sides])
     counted, refused = (_by_flow(calls, tones) for calls in (use.counted, use.refused))
     refusals = {name: use.refused["time"][rows] for name, rows in refused.items()}
-    backing_off = list(_backing_off(history, use, axis, top * _REFUSALS_SHARE))
-    legend = {name: tone for name, tone in tones.items() if name in counted | refused}
-    if backing_off:
-        legend[_BACKING_OFF] = State.BACKING_OFF
-    data: dict[str, Sequence[Any]] = {
-        "in_use": list(_in_use(use, counted, axis, end)),
-        "limit": [Allowed(use.limit.calls)],
-        "refusals": list(_refusals(use, refusals, axis, top * _REFUSALS_SHARE)),
-        "backing_off": backing_off,
-        "resets": _resets(use, end),
-        "idle": [
-            Stretch(start, stop, top * _CALLS_SHARE, duration(stop - start))
-            for start, stop in axis.gaps
-        ],
-        "cursor": [Stretch(0, end, top * _REFUSALS_SHARE, "")],
-        "verdicts": _verdicts(stage, use, refusals),
-    }
+    above, limit = top * _REFUSALS_SHARE, use.limit.calls
+    names = {tone: name for name, tone in tones.items() if name in counted | refused}
+    if backing_off := list(_backing_off(history, use, axis, above)):
+        names[State.BACKING_OFF] = _BACKING_OFF
+    marks = [
+        *_in_use(use, counted, tones, axis, end),
+        *_idle(axis, top * _CALLS_SHARE),
+        *_resets(use, end),
+        Rule(axis.times[0], axis.times[-1], limit, limit, "ink", width=2),
+        *backing_off,
+        *_refusals(use, refusals, axis, above),
+    ]
+    data = datasets(marks) | {"verdicts": _verdicts(stage, use, refusals)}
     subtitle = _subtitle(history, use)
-    options = frame(stage, _TITLE, subtitle, legend) | _time_axis(axis) | _calls_axis(use, top)
+    options = frame(stage, _TITLE, subtitle, names) | _time_axis(axis) | _calls_axis(use, top)
+    options |= {"cursor_top": above, "cursor_end": end}
     return Panel("rate limit", data, HEIGHT, f"{subtitle} {_outcome(use, refusals)}", options)
 
 
@@ -123,7 +88,9 @@ def _by_flow(calls: Table[CallRow], tones: dict[str, str]) -> dict[str, Any]:
     return {name: mask for name, mask in masks.items() if mask.any()}
 
 
-def _in_use(use: LimitUse, flows: dict[str, Any], axis: Squeeze, end: float) -> Iterator[InUse]:
+def _in_use(
+    use: LimitUse, flows: dict[str, Any], tones: dict[str, str], axis: Squeeze, end: float
+) -> Iterator[Bar]:
     """Each change; or, if those are too many, the fullest moment of each column."""
     times = use.counted["time"]
     edges = np.unique(np.append(times, use.released))
@@ -140,13 +107,21 @@ def _in_use(use: LimitUse, flows: dict[str, Any], axis: Squeeze, end: float) -> 
         for (low, high), start, stop in stretches(edges.tolist(), heights):
             if low < high and start <= end:
                 tip = f"{name}: {high - low:,} of {use.limit.calls:,} in use"
-                yield InUse(start, min(stop, axis.times[-1]), name, low, high, tip)
+                yield Bar(start, min(stop, axis.times[-1]), high, low, tones[name], tip, pad=0.8)
         below = above
 
 
-def _refusals(
-    use: LimitUse, refusals: dict[str, Floats], axis: Squeeze, height: float
-) -> Iterator[Moment]:
+def _idle(axis: Squeeze, height: float) -> Iterator[PlotMark]:
+    """A veil over each squeezed stretch, which says how long that was."""
+    between, angle = ("\n", 0) if axis.gap_width >= 50 else (" ", 270)
+    for start, stop in axis.gaps:
+        veil = Bar(start, stop, height, 0, "panel", alpha=0.8, grows=False)
+        yield veil._replace(outline="muted", is_dashed=True)
+        words = f"{duration(stop - start)}{between}idle"
+        yield Remark((start + stop) / 2, height / 2, words, "ink", ALWAYS, dx=0, angle=angle)
+
+
+def _refusals(use: LimitUse, refusals: dict[str, Floats], axis: Squeeze, y: float) -> Iterator[Pin]:
     """A mark for each refusal, or for each few that are too close to tell apart."""
     times, first = use.refused["time"], 0
     pixels = axis.pixels(times)
@@ -159,13 +134,12 @@ def _refusals(
             if (n := int(each.searchsorted(stop, "right") - each.searchsorted(start)))
         )
         when = f"{'at' if start == stop else 'from'} {duration(start)}"
-        yield Moment(start, height, f"{whose} got {use.service.refuses_with} {when}")
+        tip = f"{whose} got {use.service.refuses_with} {when}"
+        yield Pin(start, y, Fate.FAILED, Fate.FAILED, 20, tip, outline="paper")
         first = last
 
 
-def _backing_off(
-    history: History, use: LimitUse, axis: Squeeze, height: float
-) -> Iterator[Stretch]:
+def _backing_off(history: History, use: LimitUse, axis: Squeeze, y: float) -> Iterator[Rule]:
     """The stretches in which a card that the limit had refused was waiting to try again."""
     if not len(use.refused):
         return
@@ -181,17 +155,18 @@ def _backing_off(
     waiting = under_way(spans["start"], spans["end"], moments)
     for n, start, stop in stretches(moments.tolist(), waiting.tolist()):
         if n:
-            yield Stretch(start, stop, height, f"{count(n, 'execution')} backing off")
+            tip = f"{count(n, 'execution')} backing off"
+            yield Rule(start, stop, y, y, State.BACKING_OFF, tip, width=5, grows=True)
 
 
-def _resets(use: LimitUse, end: float) -> list[Moment]:
+def _resets(use: LimitUse, end: float) -> Iterator[PlotMark]:
     """When the windows reset, if that is not too often to draw. The first is labelled."""
     if not isinstance(use.limit, FixedWindow):
-        return []
-    times = np.unique(use.released[use.released <= end])
-    if len(times) > _MOST_RESETS:
-        return []
-    return [Moment(t, use.limit.calls, "" if n else "reset") for n, t in enumerate(times.tolist())]
+        return
+    times, limit = np.unique(use.released[use.released <= end]).tolist(), use.limit.calls
+    if 0 < len(times) <= _MOST_RESETS:
+        yield from (Rule(t, t, limit, 0, "ink", width=1, since=t, is_dashed=True) for t in times)
+        yield Remark(times[0], limit, "reset", "muted", times[0], dx=-1, dy=-8)
 
 
 def _verdicts(stage: Stage, use: LimitUse, refusals: dict[str, Floats]) -> list[Tally]:
@@ -237,17 +212,15 @@ def _time_axis(axis: Squeeze) -> dict[str, Any]:
     A zoom replaces the domain with two values, which Vega maps to the first two of the range.
     So a squeezed scale begins with a piece of no duration that spans the whole width.
     """
-    options = {"idle_angle": 0 if axis.gap_width >= 50 else 270}
     if not axis.gaps:
-        return options | {"times": axis.times, "shares": axis.shares, "ticks": None}
-    times, ticks = [axis.times[0], axis.times[0], *axis.times], axis.ticks()
-    squeezed = {"times": times, "shares": [0, 1, *axis.shares]}
-    return options | squeezed | {"ticks": ticks, "tick_count": len(ticks) + 1}
+        return {"times": axis.times}
+    times, shares = [axis.times[0], axis.times[0], *axis.times], [0, 1, *axis.shares]
+    ticks = axis.ticks()
+    return {"times": times, "shares": shares, "ticks": ticks, "tick_count": len(ticks) + 1}
 
 
 def _calls_axis(use: LimitUse, top: float) -> dict[str, Any]:
     """The options of the y scale: a tick at the limit, and at 0 and the peak if there is room."""
     limit = use.limit.calls
-    ticks = [limit, *(n for n in (0, use.peak) if n == 0 or n > limit)]
-    apart = [n for n in ticks if n == limit or abs(n - limit) > top * 14 / HEIGHT]
-    return {"limit": limit, "calls": [0, top], "calls_ticks": sorted(apart)}
+    apart = [n for n in (0, max(use.peak, limit)) if abs(n - limit) > top * 14 / HEIGHT]
+    return {"limit": limit, "calls": [0, top], "calls_ticks": sorted([limit, *apart])}

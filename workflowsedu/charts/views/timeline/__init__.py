@@ -4,8 +4,9 @@ import numpy as np
 
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage, text_width
+from workflowsedu.charts.views.plots import Bar
 from workflowsedu.charts.views.timeline import executions, senders
-from workflowsedu.charts.views.timeline.plot import Bar, Plot, Rule
+from workflowsedu.charts.views.timeline.plot import AXIS, Plot
 from workflowsedu.model.terms import Fate
 from workflowsedu.model.traffic import BrokenConnection, Cancel, Deactivate, Outage
 from workflowsedu.results.history import History
@@ -52,12 +53,10 @@ def _incidents(plot: Plot, history: History) -> str:
         said.append(f"{text} at {duration(first)}.")
         for incident in alike:
             start = incident.at
-            plot.add(
-                Rule(start, y - _INCIDENT_ROW / 2, None, start, f"{text} at {duration(start)}")
-            )
+            plot.add_rule(start, y - _INCIDENT_ROW / 2, AXIS, f"{text} at {duration(start)}", start)
             if isinstance(incident, Outage):
                 end = plot.horizon if incident.until is None else min(incident.until, plot.horizon)
                 tip = f"{text} for {duration(end - start)}"
-                plot.shade(Bar(start, end, y - 6, y + 6, Fate.FAILED, tip, alpha=0.55))
-                plot.shade(Bar(start, end, y + 6, None, Fate.FAILED, alpha=0.08))
+                plot.add(Bar(start, end, y - 6, y + 6, Fate.FAILED, tip, alpha=0.55))
+                plot.add(Bar(start, end, y + 6, AXIS, Fate.FAILED, alpha=0.08))
     return " ".join(said)

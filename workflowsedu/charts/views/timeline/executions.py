@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from workflowsedu.charts.views.timeline.plot import BARS, DEMOTED, Bar, Pin, Plot, Remark
+from workflowsedu.charts.views.plots import Bar, Pin, Remark
+from workflowsedu.charts.views.timeline.plot import BARS, DEMOTED, Plot
 from workflowsedu.charts.views.timeline.rows import (
     FIRST_THROTTLED,
     LABELLED,
@@ -55,7 +56,7 @@ def draw(plot: Plot, history: History) -> str:
         (text, share), row, y = BARS[tone], rows[index], middles[index]
         half = max(row.height * share, 1.2) / 2
         top, bottom = round(y - half, 2), round(y + half, 2)
-        plot.add(Bar(start, end, top, bottom, tone, f"{row.label}: {text}{detail}"))
+        plot.add_state(Bar(start, end, top, bottom, tone, f"{row.label}: {text}{detail}"))
     counted = (reason for reason in matter if reason not in (FIRST_THROTTLED, SLOWEST))
     totals = [f"{len(matter[reason]):,} {reason}" for reason in counted]
     return f"Of the executions: {listing(totals)}." if totals else ""
@@ -138,7 +139,7 @@ def _ending(plot: Plot, history: History, row: Row, y: float, *, is_pooled: bool
     tip = f"{row.label}: {status} at {duration(ended)}"
     if fate.is_loss:
         half = row.height / 2
-        plot.shade(Bar(0, plot.horizon, y - half, y + half, fate, alpha=0.13, since=ended))
+        plot.add(Bar(0, plot.horizon, y - half, y + half, fate, alpha=0.13, since=ended))
         plot.add(Pin(ended, y, fate, fate, 13, tip, 11))
     elif row.height >= 9:
         plot.add(Pin(ended, y, fate, "muted", 9, tip, 10))

@@ -1,8 +1,8 @@
-"""The Timeline's marks, and the plot that collects them. Across is seconds; down is pixels."""
+"""The plot that collects the Timeline's marks. Across is seconds; down is pixels."""
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from workflowsedu.charts.axes import TICK_GAP, round_step
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Stage, text_width
 from workflowsedu.charts.theme import SHAPES
+from workflowsedu.charts.views.plots import Bar, Pin, PlotMark, Rule, datasets, legend
 from workflowsedu.model.terms import Fate, Mode, State
 from workflowsedu.results.table import Floats
 from workflowsedu.words import time_unit
@@ -28,6 +29,9 @@ BARS: dict[str, tuple[str, float]] = {
 DEMOTED = "down"
 """The shape that marks a demotion."""
 
+AXIS = math.inf
+"""The bottom of a mark that reaches down to the axis."""
+
 _MARGIN, _SLIVER, _MOST_ICONS = 20, 2.5, 50
 _DASHED = "M-.15-1H.15V-.2H-.15ZM-.15.2H.15V1H-.15Z"
 _ROUND_STEPS = {
@@ -36,55 +40,6 @@ _ROUND_STEPS = {
 }
 _FINER = 4
 """How many ticks a step has. Vega drops every other one until they fit, so a zoom finds more."""
-
-
-class Bar(NamedTuple):
-    """A stretch of time, which grows as it passes. Without a `bottom` it reaches the axis."""
-
-    seconds: float
-    end: float
-    top: float
-    bottom: float | None
-    tone: str
-    tip: str = ""
-    alpha: float = 1
-    since: float = 0
-    """It is hidden until then."""
-    pad: float = 0
-    """Pixels added to its length."""
-
-
-class Rule(NamedTuple):
-    """A deadline, or the start of an incident. Without a `bottom` it reaches the axis."""
-
-    seconds: float
-    top: float
-    bottom: float | None
-    since: float
-    tip: str
-
-
-class Pin(NamedTuple):
-    """Something that happened, drawn `dx` pixels after its time."""
-
-    seconds: float
-    y: float
-    shape: str
-    tone: str
-    size: float
-    tip: str
-    dx: float = 0
-
-
-class Remark(NamedTuple):
-    """A few words that begin `dx` pixels after a time, or end before it if `dx` is negative."""
-
-    seconds: float
-    y: float
-    text: str
-    tone: str
-    since: float
-    dx: float
 
 
 class Plot:
@@ -97,9 +52,7 @@ class Plot:
         self.has_bare_deadline = False
         """Whether a deadline had no room for its words, so that the legend must name it."""
         self._labels: dict[float, tuple[str, float]] = {}
-        self._data: dict[str, list[Any]] = {
-            name: [] for name in ("Shade", "Bar", "Rule", "Pin", "Remark")
-        }
+        self._bars, self._others = list[Bar](), list[PlotMark]()
 
     def x(self, seconds: float) -> float:
         """About how many pixels a time takes, for judging what fits."""
@@ -117,18 +70,21 @@ class Plot:
         """Put a label on the axis of rows."""
         self._labels[y] = text, since
 
-    def add(self, mark: Bar | Rule | Pin | Remark) -> None:
-        """Draw a mark. However brief a bar is, it gets a sliver."""
-        if isinstance(mark, Bar):
-            mark = mark._replace(pad=self._pad(mark, gap=0.5))
-        self._data[type(mark).__name__].append(mark)
+    def add(self, mark: PlotMark) -> None:
+        """Draw a mark. A bar that is added so lies behind the others, and is not in the legend."""
+        self._others.append(self._padded(mark, gap=0) if isinstance(mark, Bar) else mark)
 
-    def shade(self, bar: Bar) -> None:
-        """Draw a bar that is behind the others and not in the legend."""
-        self._data["Shade"].append(bar._replace(pad=self._pad(bar, gap=0)))
+    def add_state(self, bar: Bar) -> None:
+        """Draw a bar in one of the tones of `BARS`."""
+        self._bars.append(self._padded(bar, gap=0.5))
 
-    def _pad(self, bar: Bar, gap: float) -> float:
-        return round(max(_SLIVER - self.x(bar.end - bar.seconds), -gap), 1)
+    def add_rule(self, time: float, top: float, bottom: float, tip: str, since: float) -> None:
+        """Draw a deadline, or the start of an incident."""
+        self.add(Rule(time, time, top, bottom, tip=tip, since=since, is_dashed=True))
+
+    def _padded(self, bar: Bar, gap: float) -> Bar:
+        """However brief a bar is, it gets a sliver."""
+        return bar._replace(pad=round(max(_SLIVER - self.x(bar.end - bar.seconds), -gap), 1))
 
     def fits(self, text: str, start: float, end: float | None = None, spare: float = 0) -> bool:
         """Whether a note and `spare` pixels fit from one time to another, or to the edge."""
@@ -145,11 +101,11 @@ class Plot:
     def panel(self, summary: str) -> Panel:
         """The finished chart."""
         height = math.ceil(self.height + 3)
-        data = dict(self._data)
-        for name in ("Shade", "Bar", "Rule"):
-            data[name] = [m._replace(bottom=height) if m.bottom is None else m for m in data[name]]
         # Thin bars lie on thick ones, and slivers on both, so that none is hidden.
-        data["Bar"].sort(key=lambda bar: (bar.pad > 0, bar.top - bar.bottom))
+        self._bars.sort(key=lambda bar: (bar.pad > 0, bar.top - bar.bottom))
+        data = datasets([*self._others, *self._bars])
+        for name in ("Bar", "Rule"):
+            data[name] = [m._replace(bottom=height) if m.bottom == AXIS else m for m in data[name]]
         options = {
             "title": self.title,
             "seconds": [0, self._end],
@@ -175,15 +131,13 @@ class Plot:
 
     def _legend(self) -> dict[str, Any]:
         """An entry for each kind of bar that is drawn, as thick as the bar, and for other marks."""
-        used, texts, symbols = {bar.tone for bar in self._data["Bar"]}, {}, {}
+        used, texts, symbols = {bar.tone for bar in self._bars}, {}, {}
         for tone, (text, share) in BARS.items():
             if tone in used:
                 texts[tone] = text.removeprefix("running, ") if self.stage.narrow else text
                 symbols[tone] = f"M-1-{share}H1V{share}H-1Z"
-        if any(icon.shape == DEMOTED for icon in self._data["Pin"]):
+        if any(isinstance(mark, Pin) and mark.shape == DEMOTED for mark in self._others):
             texts["ink"], symbols["ink"] = "demoted", SHAPES[DEMOTED]
         if self.has_bare_deadline:
             texts[Fate.FAILED], symbols[Fate.FAILED] = "deadline", _DASHED
-        widths = [text_width(text, 12) + 28 for text in texts.values()]
-        columns = len(widths) if sum(widths) <= self.width else int(self.width // max(widths))
-        return {"tones": list(texts), "legend": texts, "symbols": symbols, "columns": columns or 1}
+        return legend(texts, symbols, self.width)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from workflowsedu.charts.views.timeline.plot import Bar, Pin, Plot, Remark, Rule
+from workflowsedu.charts.views.plots import Bar, Pin, Remark
+from workflowsedu.charts.views.timeline.plot import AXIS, Plot
 from workflowsedu.model.terms import Fate, Reply
 from workflowsedu.model.traffic import Calls, InlineHook
 from workflowsedu.results.history import NONE, History
@@ -82,7 +83,7 @@ def _attempt(
     if attempt.attempt > 1:
         text = f"retry {text}"
     tone = fate if fate.is_loss else "muted"
-    plot.shade(Bar(sent, ended, y - 8, y + 8, tone, tip, alpha=0.2))
+    plot.add(Bar(sent, ended, y - 8, y + 8, tone, tip, alpha=0.2))
     is_long = plot.x(ended - sent) > 20
     plot.add(Pin(ended, y, fate, fate, 11, tip, -10 if is_long else 10))
 
@@ -97,7 +98,7 @@ def _attempt(
     if not has_deadline:
         return
     allowed = f"{duration(deadline - sent)} deadline"
-    plot.add(Rule(deadline, y - _ROW / 2, None if is_alone else y + _ROW / 2, sent, allowed))
+    plot.add_rule(deadline, y - _ROW / 2, AXIS if is_alone else y + _ROW / 2, allowed, sent)
     if plot.fits(text + allowed, sent, ended, spare=40) and reply is Reply.TIMEOUT:
         plot.add(Remark(sent, y, allowed, "ink", sent, 6))
     elif plot.fits(allowed if is_inside else text + allowed, ended, deadline, spare=after + 14):
