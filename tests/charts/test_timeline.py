@@ -150,10 +150,10 @@ def test_two_runs_share_their_scale():
 
 
 def test_a_users_layer_lands_at_its_time_on_an_axis_of_minutes():
-    mine = alt.Chart(pd.DataFrame({"seconds": [450]})).mark_rule(color=COLOURS["calls"])
+    mine = alt.Chart(pd.DataFrame({"seconds": [450]})).mark_rule(color=COLOURS["flow 3"])
     seen = Seen(delivery.lab.run().chart("timeline") + mine.encode(x="seconds:Q"))
     assert seen.times[:2] == ["0 min", "2 min"]
-    assert seen.lines("calls") == [450]
+    assert seen.lines("flow 3") == [450]
 
 
 def test_it_can_be_resized_and_restyled():

@@ -34,9 +34,8 @@ def captions(run: Run) -> list[Caption]:
     """Times with their captions. At one instant, the most important things are said."""
     history, end = run.history, run.history.own_duration
     moments = [(each.moment, each.callout) for each in run.problems[:_MOST_OF_A_KIND]]
-    moments += [
-        m for source in (_errors, _incidents, _senders, _delays, _pages) for m in source(history)
-    ]
+    for source in (_errors, _incidents, _senders, _delays, _pages):
+        moments += source(history)
     stops = {0, end, *(time for time, _ in moments)}
     moments = sorted([*moments, *_starts(history)], key=itemgetter(0))
     told = {0.0: ["Nothing has reached your flows yet"]}
@@ -76,10 +75,9 @@ def _incidents(history: History) -> _Moments:
             news = [f"The connection to {entry.service} {how}" for how in ("breaks", "is repaired")]
         else:
             continue
-        times = (entry.at, entry.until)
-        yield from (
-            (time, text) for time, text in zip(times, news, strict=True) if time is not None
-        )
+        yield entry.at, news[0]
+        if entry.until is not None:
+            yield entry.until, news[1]
     for time, queue, workers in history.workers:
         if time:
             yield time, f"Okta adds capacity: the {queue} queue now has {count(workers, 'worker')}"
@@ -118,10 +116,8 @@ def _delays(history: History) -> _Moments:
 def _pages(history: History) -> _Moments:
     for time, page, _ in _instants(history.pages, "time"):
         records = f"records {page.offset + 1:,} to {page.offset + page.rows:,}"
-        yield (
-            time,
-            f"{quoted(page.place.title)} fetches {records if page.rows else 'an empty page'}",
-        )
+        fetched = records if page.rows else "an empty page"
+        yield time, f"{quoted(page.place.title)} fetches {fetched}"
 
 
 def _starts(history: History) -> _Moments:

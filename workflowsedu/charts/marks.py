@@ -35,6 +35,10 @@ class Box(NamedTuple):
     dash: float = 0
     focus: int = 0
 
+    def frame(self, tone: str, thickness: float = 2, focus: int = 0) -> "Box":
+        """A border in the same place, with no fill."""
+        return self._replace(alpha=0, outline=tone, thickness=thickness, focus=focus)
+
 
 class Line(NamedTuple):
     """A straight line."""

@@ -1,20 +1,9 @@
 """A panel: what one view makes of one run, ready for its Altair template."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
-
-
-class Datum(Protocol):
-    """A row of a dataset: a named tuple, whose names are the dataset's fields."""
-
-    @property
-    def _fields(self) -> tuple[str, ...]: ...
-
-    def _asdict(self) -> dict[str, Any]: ...
-
-    def __iter__(self) -> Iterator[Any]: ...
+from typing import Any, NamedTuple
 
 
 class Target(NamedTuple):
@@ -34,7 +23,8 @@ class Panel:
     """The datasets and options for one of the templates in `templates/`."""
 
     template: str
-    data: Mapping[str, Sequence[Datum]]
+    data: Mapping[str, Sequence[NamedTuple]]
+    """The rows of each dataset, whose names are its fields."""
     height: int
     """In pixels. Of a chart with axes, that of its plot alone."""
     summary: str

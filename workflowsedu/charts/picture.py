@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from workflowsedu.charts.captions import Caption, captions
@@ -87,44 +88,32 @@ class Picture:
         """One run's rows."""
         if len(self.runs) > 1:
             yield [Cell(_heading([*self.runs][side], width), side, width)]
-        pending = list(self.views)
+        run, pending = [*self.runs.values()][side], list(self.views)
+        shared = self.clock, self._histories, self.views, self.showing, self._has_findings
         while pending:
             shares = set(pending[:2]) == _PAIR and width >= _LEAST_TO_SHARE
             names, pending = (pending[:2], pending[2:]) if shares else (pending[:1], pending[1:])
             each = (width - GAP) // 2 if shares else width
-            stage = Stage(
-                each,
-                self.clock,
-                self._histories,
-                self.views,
-                self.showing,
-                self._has_findings,
-                [*self.runs.values()][side].problems,
-                leads=names == [self._lead],
-            )
-            panels = [VIEWS[name](self._histories[side], stage) for name in names]
-            if self.showing == "the start":
-                panels = [
-                    replace(panel, summary="Nothing has happened yet.", targets=())
-                    for panel in panels
-                ]
-            yield [Cell(panel, side, each, stage.leads) for panel in panels]
+            stage = Stage(each, *shared, run.problems, leads=names == [self._lead])
+            yield [Cell(self._panel(name, run, stage), side, each, stage.leads) for name in names]
+
+    def _panel(self, view: str, run: Run, stage: Stage) -> Panel:
+        panel = VIEWS[view](run.history, stage)
+        if self.showing == "the start":
+            return replace(panel, summary="Nothing has happened yet.", targets=())
+        return panel
 
     def time_of(self, at: float | None = None) -> float:
         """The time of a still: the one asked for, or a mechanism's decisive moment, or the end."""
         if at is None:
-            at = (
-                max(self._moments) if self._moments and self._lead in MECHANISMS else self.clock.end
-            )
+            moments = self._moments if self._lead in MECHANISMS else []
+            at = max(moments, default=self.clock.end)
         return float(min(Check(Seconds).apply(at, "The picture", "at"), self.clock.end))
-
-    def _by_side(self, layout: Layout) -> list[list[Cell]]:
-        cells = [cell for row in layout for cell in row]
-        return [[cell for cell in cells if cell.side == side] for side in range(len(self.runs))]
 
     def summary(self, layout: Layout) -> str:
         """The picture in words, for those who cannot see it."""
-        return " ".join(cell.panel.summary for cells in self._by_side(layout) for cell in cells)
+        cells = sorted(chain.from_iterable(layout), key=lambda cell: cell.side)
+        return " ".join(cell.panel.summary for cell in cells)
 
     @cached_property
     def captions(self) -> list[list[Caption]]:
@@ -137,8 +126,10 @@ class Picture:
 
     def content(self, widths: Sequence[int]) -> dict[str, Any]:
         """What the player gets: a layout for each width, and what it says around them."""
-        layouts = {width: self.layout(width) for width in widths}
-        clock = self.clock
+        clock, layouts = self.clock, []
+        for width in widths:
+            rows = [[*map(cell_data, row)] for row in self.layout(width)]
+            layouts.append({"width": width, "rows": rows})
         sides = [
             {
                 "name": name,
@@ -149,10 +140,7 @@ class Picture:
             for (name, run), said in zip(self.runs.items(), self.captions, strict=True)
         ]
         return {
-            "layouts": [
-                {"width": width, "rows": [[*map(cell_data, row)] for row in layout]}
-                for width, layout in layouts.items()
-            ],
+            "layouts": layouts,
             "gap": GAP,
             "clock": {
                 "times": clock.times.tolist(),

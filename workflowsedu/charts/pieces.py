@@ -25,6 +25,11 @@ class Rect(NamedTuple):
     w: float
     h: float
 
+    @classmethod
+    def around(cls, at: Point, w: float, h: float) -> "Rect":
+        """The area of this size whose middle is there."""
+        return cls(at[0] - w / 2, at[1] - h / 2, w, h)
+
     @property
     def right(self) -> float:
         """Its right edge."""
@@ -80,9 +85,8 @@ def token(
     at: Point, text: str, tone: str, width: float = PERSON, height: float = PERSON, tip: str = ""
 ) -> list[Mark]:
     """A person; or with another size, any thing that bears a few words."""
-    x, y = at
-    box = Box(x - width / 2, y - height / 2, width, height, tone, radius=height / 2, tip=tip)
-    label = centred((x, y + 1), text, "paper")._replace(tip=tip)
+    box = Box(*Rect.around(at, width, height), tone, radius=height / 2, tip=tip)
+    label = centred((at[0], at[1] + 1), text, "paper")._replace(tip=tip)
     return [box, label] if text else [box]
 
 

@@ -80,16 +80,14 @@ class Stop(NamedTuple):
 class Scene:
     """A diagram that is being drawn."""
 
-    def __init__(self, stage: Stage, title: str = "", note: str = "") -> None:
-        self.stage, self.width, self._title = stage, stage.width, title
+    def __init__(self, stage: Stage, title: str = "") -> None:
+        self.stage, self.width = stage, stage.width
         self.height: float = TOP
         self.summary = ""
         self.targets: list[Target] = []
         self._rows: dict[type, list[Any]] = {kind: [] for kind in (*GROWS, *MOVING.values())}
         if title:
             self.add(Label(0, 9, title, "ink", size=14, bold=True, limit=self.width))
-        if note:
-            self.note(note)
 
     def add(self, *marks: Mark) -> None:
         """Draw marks that stay where they are."""
@@ -118,10 +116,13 @@ class Scene:
                     self.move(mark._replace(start=time, end=leaves), motion)
                 before = marks
 
-    def note(self, text: str) -> None:
-        """Draw a few words after the title."""
-        start = text_width(self._title, 14.5) + 12
-        self.add(Label(start, 9.5, text, limit=self.width - start, tip=text))
+    def paragraph(self, label: Label, leading: float, most: int | None = None) -> float:
+        """Draw a label in lines that fit the width, `leading` apart. Returns their height."""
+        size = label.size * 1.08 if label.bold else label.size
+        lines = wrapped(label.text, self.width - 2 * label.x, size, most)
+        for row, line in enumerate(lines):
+            self.add(label._replace(text=line, y=label.y + row * leading))
+        return len(lines) * leading
 
     def empty(self, why: str) -> Panel:
         """A panel that says why there is nothing to draw."""
@@ -144,9 +145,8 @@ class Scene:
         """How many have begun and not ended, with each count's start and end. It begins with 0."""
         ends = starts[:0] if ends is None else ends
         moments = self.stage.clock.moments(np.append(starts, ends))
-        return stretches(
-            [ALWAYS, *moments.tolist()], [0, *under_way(starts, ends, moments).tolist()]
-        )
+        counts = under_way(starts, ends, moments).tolist()
+        return stretches([ALWAYS, *moments.tolist()], [0, *counts])
 
     def counter(
         self, label: Label, starts: Floats, text: Callable[[int], str], ends: Floats | None = None

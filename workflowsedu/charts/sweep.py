@@ -90,11 +90,9 @@ def _panel(sweep: Sweep, measure: str) -> alt.LayerChart:
     first = next(iter(sweep.points[0]))
     numeric = all(_is_number(point[first]) for point in sweep.points)
     rows = json.dumps(_rows(sweep, measure, numeric))
-    x = (
-        alt.X("x:Q").scale(zero=False, nice=False, padding=10)
-        if numeric
-        else alt.X("x:N").sort(None)
-    )
+    x = alt.X("x:N").sort(None)
+    if numeric:
+        x = alt.X("x:Q").scale(zero=False, nice=False, padding=10)
     y = alt.Y("mean:Q", title=None).axis(gridColor=_COLOURS["panel"], tickCount=5, **_AXIS)
     base = alt.Chart(alt.InlineData(rows, format=alt.JsonDataFormat(type="json"))).encode(
         x=x.title(as_title(_words(first))).axis(grid=False, labelAngle=0, **_AXIS),
@@ -109,12 +107,8 @@ def _panel(sweep: Sweep, measure: str) -> alt.LayerChart:
         base.mark_circle(size=45, opacity=1, style="workflowsedu").encode(y=y, tooltip="about:N"),
         names.encode(y=y, text="series:N"),
     ]
-    title = alt.TitleParams(
-        as_title(measure[:1].upper() + measure[1:]),
-        anchor="start",
-        font=FONT,
-        fontSize=13,
-    )
+    words = as_title(measure[:1].upper() + measure[1:])
+    title = alt.TitleParams(words, anchor="start", font=FONT, fontSize=13)
     width = 330 if len(sweep.points[0]) == 1 else 240
     frame = alt.ViewBackground(stroke=None)
     return alt.LayerChart(layer=layers, title=title, width=width, height=190, view=frame)

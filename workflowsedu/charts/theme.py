@@ -19,7 +19,6 @@ _TONES: dict[str, tuple[str, str]] = {
     Mode.THROTTLED: ("#8a5224", "#d9a273"),
     "other tenant": ("#b0bac6", "#566270"),
     "demoted": ("#a8650a", "#f0b35c"),
-    "calls": ("#7c8fd9", "#8496e0"),
     "flow 1": ("#8365b0", "#b39ae0"),
     "flow 2": ("#1d5fb8", "#8cc4f5"),
     "flow 3": ("#9a6a16", "#f3d9a4"),
@@ -86,15 +85,6 @@ def style(colour: Callable[[str], object]) -> dict[str, Any]:
     }
 
 
-SERIES = [
-    PALETTES["light"][tone]
-    for tone in (
-        Mode.LOW_LATENCY,
-        Fate.SKIPPED,
-        "flow 2",
-        Fate.DONE_TWICE,
-        Fate.FAILED,
-        "muted",
-    )
-]
+_SERIES_TONES = (Mode.LOW_LATENCY, Fate.SKIPPED, "flow 2", Fate.DONE_TWICE, Fate.FAILED, "muted")
+SERIES = [PALETTES["light"][tone] for tone in _SERIES_TONES]
 """The colours of lines and bars that stand for no mode or fate."""

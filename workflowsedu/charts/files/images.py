@@ -16,7 +16,7 @@ from workflowsedu.charts.files.illustration import Illustration, settings_text
 from workflowsedu.charts.marks import Label, Line
 from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.picture import GAP, Cell, Layout
-from workflowsedu.charts.scene import Scene, Stage, stretches, wrapped
+from workflowsedu.charts.scene import Scene, Stage, stretches
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.progress import progress_bar
@@ -34,34 +34,33 @@ def can_draw() -> bool:
     return find_spec("vl_convert") is not None
 
 
-def _check_can_draw() -> None:
+def _converter() -> Any:
+    """The module vl-convert, which is slow to import."""
     if not can_draw():
         raise ScenarioError(
             "Images cannot be made in a browser-only site. Download the HTML page or the runbook "
             "block, or run the course on Binder or on your own machine."
         )
+    import vl_convert
+
+    return vl_convert
 
 
 def still(spec: dict[str, Any], suffix: str) -> bytes:
     """Any Vega-Lite chart, as ".png" or ".svg"."""
-    _check_can_draw()
-    import vl_convert
-
     if suffix == ".svg":
-        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
-    return vl_convert.vegalite_to_png(spec, scale=_SHARPNESS, allowed_base_urls=[])
+        return str(_converter().vegalite_to_svg(spec, allowed_base_urls=[])).encode()
+    return bytes(_converter().vegalite_to_png(spec, scale=_SHARPNESS, allowed_base_urls=[]))
 
 
 def png(illustration: Illustration) -> bytes:
     """One frame, at twice the size for slides."""
-    camera = _Camera(illustration)
-    return camera.png(camera.svg(camera.time), _SHARPNESS)
+    return bytes(_converter().svg_to_png(_Camera(illustration).svg(), _SHARPNESS))
 
 
 def svg(illustration: Illustration) -> bytes:
     """One frame, as vectors."""
-    camera = _Camera(illustration)
-    return camera.svg(camera.time).encode()
+    return _Camera(illustration).svg().encode()
 
 
 def gif(illustration: Illustration) -> bytes:
@@ -71,7 +70,7 @@ def gif(illustration: Illustration) -> bytes:
 
     @cache
     def pixels(panel: str) -> Image.Image:
-        return Image.open(io.BytesIO(camera.png(panel, 1))).convert("RGBA")
+        return Image.open(io.BytesIO(_converter().svg_to_png(panel, 1))).convert("RGBA")
 
     times = np.interp(np.linspace(0, 1, _FRAMES), clock.shares, clock.times).tolist()
     frames: list[Image.Image] = []
@@ -87,9 +86,8 @@ def gif(illustration: Illustration) -> bytes:
     first, *rest = frames
     step = round(min(clock.seconds, _LONGEST_GIF_SECONDS) * 1000 / len(times), -1)
     durations = [_HOLD_MS, *[step] * (len(times) - 1), _HOLD_MS]
-    first.save(
-        file := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
-    )
+    file = io.BytesIO()
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
 
 
@@ -108,10 +106,6 @@ class _Camera:
     """Draws the picture at any time, with what the player would put around it."""
 
     def __init__(self, illustration: Illustration) -> None:
-        _check_can_draw()
-        import vl_convert
-
-        self._convert = vl_convert
         self.palette = PALETTES["dark" if illustration.dark else "light"]
         width, layout = illustration.width, illustration.layout
         self.time = illustration.picture.time_of(illustration.at)
@@ -121,7 +115,7 @@ class _Camera:
             *layout,
             [Cell(_foot(illustration, self.time), 0, width)],
         ]
-        self._drawn: dict[str, str] = {}
+        self._to_svg = cache(_to_svg)
         heights = [max(_height(self._panel(cell, self.time)) for cell in row) for row in self._rows]
         *self._tops, bottom = np.cumsum([_MARGIN, *np.add(heights, _BETWEEN_ROWS)]).tolist()
         self.size = (width + 2 * _MARGIN, bottom - _BETWEEN_ROWS + _MARGIN)
@@ -132,14 +126,12 @@ class _Camera:
             for column, cell in enumerate(row):
                 yield (_MARGIN + column * (cell.width + GAP), top), self._panel(cell, time, motion)
 
-    def png(self, svg: str, scale: float) -> bytes:
-        return self._convert.svg_to_png(svg, scale)
-
-    def svg(self, time: float) -> str:
+    def svg(self) -> str:
+        """The still."""
         width, height = self.size
         size = f'width="{width}" height="{height}"'
         parts = [f'<rect {size} fill="{self.palette["paper"]}"/>']
-        for (left, top), panel in self.panels(time):
+        for (left, top), panel in self.panels(self.time):
             # Each drawing numbers its clip paths from 1, so they need names apart.
             renamed = _CLIP.sub(rf"\g<0>{len(parts)}-", panel)
             parts.append(f'<g transform="translate({left},{top})">{renamed}</g>')
@@ -147,18 +139,16 @@ class _Camera:
 
     def _panel(self, cell: Cell, time: float, motion: bool = False) -> str:
         """One panel as SVG. A diagram is drawn again only when its marks have changed."""
-        spec = _spec(cell.panel, cell.width, self.palette, time, motion)
-        if spec not in self._drawn:
-            self._drawn[spec] = self._convert.vega_to_svg(spec, allowed_base_urls=[])
-        return self._drawn[spec]
+        return self._to_svg(_spec(cell.panel, cell.width, self.palette, time, motion))
 
 
 def panel_svg(panel: Panel, width: int) -> str:
     """A panel that has no clock, in the light theme."""
-    _check_can_draw()
-    import vl_convert
+    return _to_svg(_spec(panel, width, PALETTES["light"]))
 
-    return vl_convert.vega_to_svg(_spec(panel, width, PALETTES["light"]), allowed_base_urls=[])
+
+def _to_svg(spec: str) -> str:
+    return str(_converter().vega_to_svg(spec, allowed_base_urls=[]))
 
 
 @cache
@@ -173,14 +163,10 @@ def _spec(
     template = _templates()[panel.template]
     rows = {name: [row._asdict() for row in data] for name, data in panel.data.items()}
     if panel.template == "diagram":
-        rows = {
-            name: [mark for mark in marks if mark["start"] <= time < mark["end"]]
-            for name, marks in rows.items()
-        }
+        for marks in rows.values():
+            marks[:] = [mark for mark in marks if mark["start"] <= time < mark["end"]]
         shown = [mark for marks in rows.values() for mark in marks]
-        moves = (
-            mark["until"] for mark in shown if "until" in mark and (motion or not mark["is_glide"])
-        )
+        moves = (m["until"] for m in shown if "until" in m and (motion or not m["is_glide"]))
         time = min(time, max([*moves, *(mark["start"] for mark in shown)], default=0))
     signals = {"t": time, "motion": motion, "palette": palette, "options": panel.options}
     filled = {
@@ -192,9 +178,7 @@ def _spec(
     return to_json(template | filled)
 
 
-def _filled(
-    entries: list[dict[str, Any]], key: str, by_name: dict[str, Any]
-) -> list[dict[str, Any]]:
+def _filled(entries: list[Any], key: str, by_name: dict[str, Any]) -> list[Any]:
     return [e | {key: by_name[e["name"]]} if e["name"] in by_name else e for e in entries]
 
 
@@ -205,10 +189,8 @@ def _height(svg: str) -> int:
 def _paragraph(scene: Scene, text: str, top: float, size: float, bold: bool = False) -> float:
     """Draw text over as many lines as it takes. Returns the y below it."""
     tone, leading = "ink" if bold else "muted", size * 1.35
-    lines = wrapped(text, scene.width, size * 1.08 if bold else size)
-    for row, line in enumerate(lines):
-        scene.add(Label(0, top + (row + 0.5) * leading, line, tone, size=size, bold=bold))
-    return top + len(lines) * leading
+    label = Label(0, top + leading / 2, text, tone, size=size, bold=bold)
+    return top + scene.paragraph(label, leading)
 
 
 def _head(illustration: Illustration) -> Panel:
@@ -220,15 +202,11 @@ def _head(illustration: Illustration) -> Panel:
     scene.add(Line(0, y, scene.width, y))
     for name, captions in zip(picture.runs, picture.captions, strict=True):
         times, texts, _ = zip(*captions, strict=True)
-        most = 1
+        height = 0.0
         for text, start, end in stretches(times, texts):
-            lines = wrapped(
-                f"{name}, {text}" if name else text, scene.width, 13, _MOST_CAPTION_LINES
-            )
-            most = max(most, len(lines))
-            for row, line in enumerate(lines):
-                scene.add(Label(0, y + 16 + row * _LINE, line, "ink", start, end, 13))
-        y += most * _LINE + 2
+            label = Label(0, y + 16, f"{name}, {text}" if name else text, "ink", start, end)
+            height = max(height, scene.paragraph(label, _LINE, _MOST_CAPTION_LINES))
+        y += height + 2
     scene.height = y + 2
     return scene.panel()
 

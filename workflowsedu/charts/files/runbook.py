@@ -9,6 +9,7 @@ from workflowsedu.charts.files import images
 from workflowsedu.charts.files.illustration import Illustration
 from workflowsedu.charts.sources import STANDINGS, facts_of
 from workflowsedu.model.cards import Card
+from workflowsedu.model.facts import Fact
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Fate
 
@@ -41,12 +42,11 @@ def blocks(illustration: Illustration, picture: str | None) -> Iterator[str]:
     for name, run in runs.items():
         yield f"### What happened{_of(name)}"
         yield "\n".join(f"- {as_text(sentence)}" for sentence in run.explain().splitlines())
-    columns = {
-        ", ".join(filter(None, [name, kind if len(run.history.people) > 1 else ""])): people.fates
-        for name, run in runs.items()
-        for people in run.history.people
-        for kind in [f"{people.noun}s{people.label}"]
-    }
+    columns = {}
+    for name, run in runs.items():
+        for people in run.history.people:
+            kind = f"{people.noun}s{people.label}" if len(run.history.people) > 1 else ""
+            columns[", ".join(filter(None, [name, kind]))] = people.fates
     if columns:
         yield "### Fates"
         rows = (
@@ -64,18 +64,12 @@ def blocks(illustration: Illustration, picture: str | None) -> Iterator[str]:
             yield text_table(["What", "Set up as"], design(run.scenario))
     yield "### Sources and assumptions"
     yield STANDINGS
-    yield _table(
-        ["What", "Value", "Source", "Date"],
-        (
-            [
-                as_text(fact.meaning),
-                as_text(fact.text),
-                f"[{fact.standing}]({fact.source})" if fact.source else fact.standing,
-                str(fact.date or ""),
-            ]
-            for fact in facts_of(runs.values())
-        ),
-    )
+    yield _table(["What", "Value", "Source", "Date"], map(_fact, facts_of(runs.values())))
+
+
+def _fact(fact: Fact) -> list[str]:
+    source = f"[{fact.standing}]({fact.source})" if fact.source else fact.standing
+    return [as_text(fact.meaning), as_text(fact.text), source, str(fact.date or "")]
 
 
 def design(scenario: Scenario) -> Iterator[tuple[str, str]]:

@@ -41,12 +41,10 @@ class SweepIllustration:
         from workflowsedu.charts.sweep import as_title
 
         held = printable(settings_text(dict(self.sweep.held)))
+        lines = wrap(f"Held fixed: {held}" if held else "", 130)
         title = alt.TitleParams(
             as_title(self.title),
-            subtitle=[
-                *map(as_title, wrap(f"Held fixed: {held}" if held else "", 130)),
-                self._footer,
-            ],
+            subtitle=[*map(as_title, lines), self._footer],
             anchor="start",
             offset=16,
             font=FONT,

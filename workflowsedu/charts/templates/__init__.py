@@ -46,12 +46,9 @@ def stacked(rows: Sequence[Sequence[alt.LayerChart]], summary: str, dark: bool) 
     joined = [alt.hconcat(*row).resolve_scale(**apart) if row[1:] else row[0] for row in rows]
     chart: Chart = alt.vconcat(*joined).resolve_scale(**apart) if joined[1:] else joined[0]
     chart = chart.properties(description=summary)
-    colours = PALETTES["dark"]
-    return (
-        chart.configure(**style(colours.__getitem__), background=colours["paper"])
-        if dark
-        else chart
-    )
+    if dark:
+        chart = chart.configure(**style(PALETTES["dark"].get), background=PALETTES["dark"]["paper"])
+    return chart
 
 
 def player_setup() -> dict[str, Any]:

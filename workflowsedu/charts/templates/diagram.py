@@ -17,9 +17,8 @@ def chart(slots: Slots) -> alt.LayerChart:
     Among those, a line passes behind the rest.
     """
     still = [_layer(slots, kind, moves=False) for kind in GROWS]
-    moving = [
-        _layer(slots, kind, moves=True) for kind in sorted(GROWS, key=lambda k: k is not Line)
-    ]
+    lines_first = sorted(GROWS, key=lambda kind: kind is not Line)
+    moving = [_layer(slots, kind, moves=True) for kind in lines_first]
     return alt.LayerChart(layer=[*still, *moving], view=alt.ViewBackground(stroke=None))
 
 

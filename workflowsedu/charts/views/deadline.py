@@ -44,11 +44,10 @@ def draw(history: History, stage: Stage) -> Panel:
 
     sender = capital(first.traffic.sender)
     room = pieces.pane(scene, middle, f"{sender} waits {duration(first.timeout)} for an answer")
-    executions = [_execution_of(history, items, attempt, n) for n, attempt in enumerate(shown)]
-    tips = [
-        _attempt(scene, history, Rect(room.x, room.y + n * row, room.w, row), *pair)
-        for n, pair in enumerate(zip(shown, executions, strict=True))
-    ]
+    tips = []
+    for n, attempt in enumerate(shown):
+        area = room._replace(y=room.y + n * row, h=row)
+        tips.append(_attempt(scene, history, area, attempt, _execution(history, items, attempt, n)))
     seen = _what_the_sender_sees(scene, history, left, attempts, name)
     again = _what_the_app_has(scene, history, right, items, name, tips) if has_work else []
     _count_the_rest(scene, history, attempts)
@@ -67,7 +66,7 @@ def _most_telling(history: History, stage: Stage) -> Table[RequestRow]:
     return requests.where(traffic=lambda each: each is chosen.traffic, delivery=chosen.delivery)
 
 
-def _execution_of(
+def _execution(
     history: History, items: Items, attempt: RequestRow, number: int
 ) -> ExecutionRow | None:
     """An event card answers before there is an execution, so that is found by its event."""
@@ -93,40 +92,33 @@ def _attempt(
         return float(np.interp(time, times, [track.x, line, track.right]))
 
     title = f"Execution {execution.number:,}" if execution else "No execution"
-    gives_up = Label(line, track.y - 11, "deadline", align="center")
+    label = Label(line, track.y - 11, "deadline", align="center")
     scene.during(since, FOREVER, Box(*track, "paper", radius=7, outline="line"))
     scene.add(Label(track.x, track.y - 11, title, "ink", sent, bold=True))
     timed_out = attempt.ended if attempt.outcome is Reply.TIMEOUT else FOREVER
-    scene.during(since, timed_out, gives_up)
-    scene.during(
-        timed_out, FOREVER, gives_up._replace(text="gives up", tone=Fate.FAILED, bold=True)
-    )
+    scene.during(since, timed_out, label)
+    gives_up = label._replace(text="gives up", tone=Fate.FAILED, bold=True)
+    scene.during(timed_out, FOREVER, gives_up)
     scene.move(Box(line - 1, track.y - 3, 2.5, _BAR + 7, Fate.FAILED, since), Motion(0))
     if not execution:
         return track.x, y
     queued = history.spans.where(execution=execution.id, state=State.QUEUED)[:3]
-    cuts = sorted(
-        {execution.created, ended, *queued["start"], *queued["end"], min(deadline, ended)}
-    )
-    for start, end in pairwise(cuts):
+    cuts = {execution.created, ended, *queued["start"], *queued["end"], min(deadline, ended)}
+    for start, end in pairwise(sorted(cuts)):
         tone = State.QUEUED if start in queued["start"] else "flow 2"
         w, alpha = x(end) - x(start), 1 if end <= deadline else 0.55
-        scene.move(
-            Box(x(start), track.y, w, _BAR, tone, start, radius=2, alpha=alpha), Motion(end, grow=w)
-        )
+        bar = Box(x(start), track.y, w, _BAR, tone, start, radius=2, alpha=alpha)
+        scene.move(bar, Motion(end, grow=w))
     if execution.status is not Status.IN_PROGRESS:
-        is_inside = x(ended) - track.x > 80 and not queued
-        status = Label(
-            track.x + 10 if is_inside else x(ended) + 8, y + 1, execution.status.capitalize()
-        )
-        status = status._replace(tone="paper" if is_inside else "ink", start=ended, bold=True)
+        status = Label(x(ended) + 8, y + 1, execution.status.capitalize(), "ink", ended, bold=True)
         if queued and status.x + 60 > track.right:
             status = status._replace(x=x(ended) - 8, align="right")
+        elif not queued and x(ended) - track.x > 80:
+            status = status._replace(x=track.x + 10, tone="paper")
         scene.move(status, Motion(0))
         words = f"ended after {duration(ended - sent)}"
-        words += (
-            ", and answered nobody" if attempt.outcome is Reply.TIMEOUT and track.w > 300 else ""
-        )
+        if attempt.outcome is Reply.TIMEOUT and track.w > 300:
+            words += ", and answered nobody"
         if area.h >= _ROW:
             scene.add(Label(track.right, track.bottom + 14, words, start=ended, align="right"))
     return x(ended), y
@@ -135,9 +127,8 @@ def _attempt(
 def _clock(scene: Scene, at: Point, attempt: RequestRow, since: float) -> None:
     """A ring that drains and counts down, and then tells how the attempt ended."""
     ended = FOREVER if math.isnan(attempt.ended) else attempt.ended
-    scene.add(
-        Arc(*at, _RING - 2, "line", since, ended), Arc(*at, _RING - 2, "ink", since, attempt.sent)
-    )
+    scene.add(Arc(*at, _RING - 2, "line", since, ended))
+    scene.add(Arc(*at, _RING - 2, "ink", since, attempt.sent))
     pieces.drain(scene, at, _RING - 2, "ink", attempt.sent, attempt.deadline, ended)
     step = max(math.ceil(attempt.timeout / 12), 1)
     lefts = [attempt.timeout, *range(math.ceil(attempt.timeout / step - 1) * step, 0, -step)]
@@ -166,15 +157,13 @@ def _what_the_sender_sees(
     x, y = screen.centre[0], screen.y + screen.h * 0.36
     ended = FOREVER if math.isnan(last.ended) else last.ended
     scene.add(card(screen))
-    scene.during(
-        ALWAYS, ended, Icon(x, y, Fate.IN_PROGRESS, "muted", 30), centred((x, y + 38), "Waiting …")
-    )
+    hourglass = Icon(x, y, Fate.IN_PROGRESS, "muted", 30)
+    scene.during(ALWAYS, ended, hourglass, centred((x, y + 38), "Waiting …"))
     tone = Fate.DONE if is_served else Fate.FAILED
     lines = wrapped(words, screen.w - 4, 14, 3)
     said = (centred((x, y + 38 + 17 * n), line, tone, 14) for n, line in enumerate(lines))
-    scene.during(
-        ended, FOREVER, *token((x, y), "", tone, 46, 46), Icon(x, y, tone, "paper", 22), *said
-    )
+    sign = *token((x, y), "", tone, 46, 46), Icon(x, y, tone, "paper", 22)
+    scene.during(ended, FOREVER, *sign, *said)
     return x, screen.bottom
 
 
@@ -187,11 +176,7 @@ def _what_the_app_has(
     app = services.pop() if len(services) == 1 else None
     room = pieces.pane(scene, area, f"{app} has" if app else "The work")
     most, seen, again = int(room.h // (_CARD + 4)), Counter[object](), []
-    scene.during(
-        ALWAYS,
-        effects[0][0] if effects else FOREVER,
-        centred(room.centre, "nothing yet"),
-    )
+    scene.during(ALWAYS, effects[0][0] if effects else FOREVER, centred(room.centre, "nothing yet"))
     pitch = min(room.h / max(min(len(effects), most), 2), _ROW)
     for n, (time, place) in enumerate(effects[:most]):
         effect, tip = place.card.effect, tips[min(seen[place], len(tips) - 1)]
@@ -218,9 +203,8 @@ def _count_the_rest(scene: Scene, history: History, attempts: Table[RequestRow])
     if len(requests) > len(attempts[:_MOST_ATTEMPTS]):
         y = scene.height = scene.height + 14
         late = requests.where(outcome=Reply.TIMEOUT)["ended"]
-        scene.counter(
-            Label(2, y, ""), requests["sent"], lambda n: f"{count(n, 'call')} in all so far"
-        )
+        label = Label(2, y, "")
+        scene.counter(label, requests["sent"], lambda n: f"{count(n, 'call')} in all so far")
         label = Label(scene.width - 2, y, "", Fate.FAILED, align="right", bold=True)
         scene.counter(label, late, unless_none("{} too late"))
         scene.height += 6

@@ -9,7 +9,7 @@ import numpy as np
 
 from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label, focus_on
 from workflowsedu.charts.panel import Panel, Target
-from workflowsedu.charts.scene import TOP, Scene, Stage, text_width, unless_none, wrapped
+from workflowsedu.charts.scene import TOP, Scene, Stage, text_width, unless_none
 from workflowsedu.model.terms import Fate
 from workflowsedu.problems import reasons
 from workflowsedu.results.fates.items import ItemRow
@@ -18,6 +18,7 @@ from workflowsedu.results.people import People
 from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import capital, count, listing
 
+_TITLE = "What really happened"
 _MOST_KINDS, _MOST_CELLS, _AGGREGATE_CELLS = 3, 200, 100
 _NAME_TAG = 58, 26
 _BETWEEN, _LINE = 3, 16
@@ -38,7 +39,7 @@ class _Tile(NamedTuple):
 
 def draw(history: History, stage: Stage) -> Panel:
     """The view, with tiles and totals for each group of people."""
-    groups, scene, y = history.people, Scene(stage, "What really happened"), float(TOP)
+    groups, scene, y = history.people, Scene(stage, _TITLE), float(TOP)
     if not groups:
         return scene.empty("No event was sent and no record was matched.")
     for people in _worth_showing(groups):
@@ -49,7 +50,8 @@ def draw(history: History, stage: Stage) -> Panel:
             scene.add(Label(0, y + 4, about, "ink", limit=scene.width))
             y += 16
         else:
-            scene.note(about)
+            x = text_width(_TITLE, 14.5) + 12
+            scene.add(Label(x, 9.5, about, limit=scene.width - x, tip=about))
         tiles = _one_each(history, people) if each == 1 else _pooled(history, people, each)
         y = _grid(scene, list(tiles), y, is_named=people.items.first().id in history.names)
         y = _totals(scene, history, people, y + 8) + 8
@@ -57,10 +59,9 @@ def draw(history: History, stage: Stage) -> Panel:
         scene.add(Label(0, y + 4, f"and {count(len(groups) - _MOST_KINDS, 'more kind')}"))
         y += 18
     if harm := stage.hidden_harm:
-        for line in wrapped(f"But {harm.consequence}.", scene.width, 14):
-            scene.add(Label(2, y + 4, line, Fate.FAILED, harm.moment, size=13, bold=True))
-            y += 17
-        scene.summary += f"But {harm.consequence}."
+        but = f"But {harm.consequence}."
+        y += scene.paragraph(Label(2, y + 4, but, Fate.FAILED, harm.moment, bold=True), 17)
+        scene.summary += but
     scene.height = _reasons(scene, y) if scene.targets else y - 8
     return scene.panel()
 
@@ -88,15 +89,12 @@ def _pooled(history: History, people: People, each: int) -> list[_Tile]:
     """Every fate gets at least one tile, however rare it is."""
     tiles = []
     for fate, items in people.items.by("fate"):
-        settled, numbers = (
-            _settled(history, items),
-            items["number" if people.noun == "user" else "id"],
-        )
+        settled = _settled(history, items)
+        numbers = items["number" if people.noun == "user" else "id"]
         for first in range(0, len(items), each):
             times = settled[first : first + each]
-            tiles.append(
-                _Tile(numbers[first], None, "", fate, times.max(), f"{len(times):,} {fate}")
-            )
+            tip = f"{len(times):,} {fate}"
+            tiles.append(_Tile(numbers[first], None, "", fate, times.max(), tip))
     return sorted(tiles, key=lambda tile: tile.item)
 
 
@@ -129,32 +127,21 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
     looks = [(tile.fate, tile.settled, FOREVER)]
     if tile.earlier:
         looks.insert(0, (*tile.earlier, tile.settled))
-    y, tip = place.y + place.h / 2, "" if is_named else tile.tip
-    icon_x = place.x + (11 if is_named else place.w / 2)
-    label = (
-        Label(place.x + 20, y, tile.text, "ink")
-        if is_named
-        else Label(icon_x, y, tile.text, align="center")
-    )
+    x, y, size, tip = place.x + place.w / 2, place.y + place.h / 2, place.h * 0.52, tile.tip
+    label = Label(x, y, tile.text, align="center")
+    if is_named:  # Its reason is told under the grid.
+        x, size, tip, label = place.x + 11, 11, "", Label(place.x + 20, y, tile.text, "ink")
     scene.during(ALWAYS, looks[0][1], place, *([label] if place.h >= 22 else []))
     for fate, start, end in looks:
         tone = "muted" if fate is Fate.DONE and scene.stage.hidden_harm else fate
-        ink = "paper" if fate.is_loss else tone
-        scene.add(
-            place._replace(
-                tone=tone, start=start, end=end, alpha=1 if fate.is_loss else 0.18, tip=tip
-            ),
-            Icon(
-                icon_x, y, fate, ink, min(place.h * 0.52, 11 if is_named else 99), start, end, tip
-            ),
-        )
-        if is_named:
-            ink = "paper" if fate.is_loss else "ink"
-            scene.add(label._replace(tone=ink, start=start, end=end, bold=fate.is_loss))
+        fill = place._replace(tone=tone, alpha=1 if fate.is_loss else 0.18, tip=tip)
+        icon = Icon(x, y, fate, "paper" if fate.is_loss else tone, size, tip=tip)
+        name = label._replace(tone="paper", bold=True) if fate.is_loss else label
+        scene.during(start, end, fill, icon, *([name] if is_named else []))
     if is_named:
         focus = focus_on(tile.item)
         ring = Box(place.x - 1, place.y - 1, place.w + 2, place.h + 2, "paper", radius=place.radius)
-        scene.add(ring._replace(alpha=0, outline="ink", thickness=2, focus=focus))
+        scene.add(ring.frame("ink", focus=focus))
         scene.targets.append(Target(*place[:4], focus, tile.tip))
 
 
@@ -164,9 +151,8 @@ def _totals(scene: Scene, history: History, people: People, top: float) -> float
     totals = [(f, "{} " + f, _settled(history, items), f.is_loss) for f, items in groups]
     counts = listing(f"{len(items):,} {fate}" for fate, items in groups)
     scene.summary += f"Of {people.counted(len(people.items))}: {counts}. "
-    for fate, items in people.items[people.items["first_fate"] != people.items["fate"]].by(
-        "first_fate"
-    ):
+    repaired = people.items[people.items["first_fate"] != people.items["fate"]]
+    for fate, items in repaired.by("first_fate"):
         totals.append((fate, f"{{}} {fate} at first", items["first_settled"], False))
     x, y = 2.0, top + 11
     for fate, text, times, is_large in totals:
@@ -190,13 +176,9 @@ def _totals(scene: Scene, history: History, people: People, top: float) -> float
 
 def _reasons(scene: Scene, top: float) -> float:
     """Draw the reason of the person in focus. Returns the y below the longest."""
-    most = 1
-    for target in scene.targets:
-        lines = wrapped(target.text, scene.width - 4, 13, 4)
-        most = max(most, len(lines))
-        for row, line in enumerate(lines):
-            scene.add(Label(2, top + 4 + row * _LINE, line, "ink", focus=target.focus))
+    labels = (Label(2, top + 4, each.text, "ink", focus=each.focus) for each in scene.targets)
+    height = max(scene.paragraph(label, _LINE, most=4) for label in labels)
     wanted = "the reason and the row" if "history" in scene.stage.views else "the reason"
     hint = f"Point at a name for {wanted}"
     scene.add(Label(2, top + 4, hint, focus=NO_FOCUS, limit=scene.width - 4))
-    return top + most * _LINE - 3
+    return top + height - 3

@@ -1,7 +1,6 @@
 """History: the rows that Execution History would show, and apart from them the System Log."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -58,8 +57,8 @@ def draw(history: History, stage: Stage) -> Panel:
     if is_symptom:
         y = _clues(scene, history, y)
     scene.height = y + 13
-    frame = Box(0.5, TOP, stage.width - 1, scene.height - TOP, "paper", radius=8, alpha=0)
-    scene.add(frame._replace(outline="line"))
+    whole = Box(0.5, TOP, stage.width - 1, scene.height - TOP, "paper", radius=8)
+    scene.add(whole.frame("line", 1))
     return scene.panel()
 
 
@@ -119,22 +118,17 @@ def _row(scene: Scene, history: History, row: ExecutionRow, place: Box, has_flow
 def _totals(scene: Scene, history: History, shown: Table[ExecutionRow], y: float) -> float:
     """Draw a running count of the rows by status. Returns its y."""
     rows = history.own_executions
-    moments = np.append(
-        ALWAYS, scene.stage.clock.moments(np.append(rows["created"], rows["ended"]))
-    )
+    changes = np.append(rows["created"], rows["ended"])
+    moments = np.append(ALWAYS, scene.stage.clock.moments(changes))
     ended = {status: passed(rows.where(status=status)["ended"], moments) for status in Status}
     ended[Status.IN_PROGRESS] = passed(rows["created"], moments) - sum(ended.values())
     drawn, texts = passed(shown["created"], moments).tolist(), []
     for n, *counts in zip(drawn, *(column.tolist() for column in ended.values()), strict=True):
         parts = (f"{n:,} {_LOOKS[status][0]}" for status, n in zip(ended, counts, strict=True) if n)
-        some = f"{n} of " if n < sum(counts) else ""
-        texts.append(
-            f"{some}{count(sum(counts), 'row')}. In all: {', '.join(parts)}"
-            if some
-            else f"{count(n, 'row')}: {', '.join(parts)}"
-            if n
-            else "No rows"
-        )
+        if n < sum(counts):
+            texts.append(f"{n} of {count(sum(counts), 'row')}. In all: {', '.join(parts)}")
+        else:
+            texts.append(f"{count(n, 'row')}: {', '.join(parts)}" if n else "No rows")
     endings = listing(f"{n:,} {_LOOKS[status][0]}" for status, n in rows.most_common("status"))
     scene.summary += f"Execution History has {count(len(rows), 'row')}{endings and ': '}{endings}."
     label = Label(_PADDING, y, "", "ink", bold=True, limit=scene.width - 2 * _PADDING)
@@ -159,28 +153,25 @@ def _links(
     scene: Scene, history: History, names: Mapping[int, str], places: dict[int, Box], y: float
 ) -> None:
     """For each person, what lights up their rows, and a line that names them or says none."""
-    rows, rows_of = history.own_executions, defaultdict[int, list[ExecutionRow]](list)
-    for item in names:
-        rows_of[item] = list(rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])])
+    rows, room = history.own_executions, scene.width - 2 * _PADDING
     for item, name in names.items():
-        focus, own = focus_on(item), [row for row in rows_of[item] if row.size == 1]
-        for row in rows_of[item]:
+        focus = focus_on(item)
+        carriers = rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])]
+        for row in carriers:
             if place := places.get(row.id):
-                lit = place._replace(alpha=0, outline="ink", thickness=2, focus=focus)
-                scene.add(lit._replace(start=row.created))
+                scene.during(row.created, FOREVER, place.frame("ink", focus=focus))
                 if row.size == 1:
                     scene.targets.append(Target(*place[:4], focus, ""))
-        numbers = [f"#{row.number:,}" for row in own or rows_of[item]]
+        own = carriers.where(size=1)
+        numbers = [f"#{row.number:,}" for row in own or carriers]
         if len(numbers) > 3:
             numbers[2:] = [f"{len(numbers) - 2} more"]
         text, since = f"No row for {name}", 0.0
+        label = Label(_PADDING, y, f"{text} yet", "ink", bold=True, limit=room, focus=focus)
+        if carriers:
+            since = (own or carriers).first().created
+            scene.during(ALWAYS, since, label)
+            text += f" alone, only the batch's {listing(numbers)}"
         if own:
             text = f"{name}: {'rows' if len(own) > 1 else 'row'} {listing(numbers)}"
-        elif numbers:
-            text = f"No row for {name} alone, only the batch's {listing(numbers)}"
-        label = Label(_PADDING, y, text, "ink", size=13, bold=True, focus=focus)
-        label = label._replace(limit=scene.width - 2 * _PADDING)
-        if numbers:
-            since = (own or rows_of[item])[0].created
-            scene.add(label._replace(text=f"No row for {name} yet", end=since))
-        scene.add(label._replace(start=since, tone="ink" if own else Fate.FAILED))
+        scene.add(label._replace(text=text, start=since, tone="ink" if own else Fate.FAILED))

@@ -69,31 +69,27 @@ class _Queues:
         spans = self.history.spans.where(execution=self.drawn["id"])
         executions = {each.id: each for each in self.drawn}
         for id_, own in spans.by("execution"):
-            stays, work = list[_Stay](), 0.0
             is_new = np.diff(own["state"] * len(Mode) + own["mode"], prepend=-1) != 0
-            ends = own["end"][np.roll(is_new, -1)]
-            for span, end in reversed(
-                [*zip(own[is_new][:_MOST_STAYS], ends.tolist(), strict=False)]
-            ):
+            firsts, ends = own[is_new][:_MOST_STAYS], own["end"][np.roll(is_new, -1)].tolist()
+            work = 0.0
+            for span, end in reversed([*zip(firsts, ends, strict=False)]):
                 work = end - span.start if span.state is State.RUNNING else work
-                stays.append(
-                    _Stay(span.start, end, executions[id_], span.state, _lane_of(span.mode), work)
-                )
-            yield from stays
+                yield _Stay(span.start, end, executions[id_], span.state, _lane_of(span.mode), work)
 
     def panel(self) -> Panel:
         scene, has_two = self.scene, self.history.platform.low_latency
-        lanes = (
-            {Mode.LOW_LATENCY: 0, Mode.STANDARD: _LANE + _SHELF} if has_two else {Mode.STANDARD: 0}
-        )
-        for lane, top in lanes.items():
+        lanes = [Mode.LOW_LATENCY, Mode.STANDARD] if has_two else [Mode.STANDARD]
+        has_shelf = has_two or any(stay.state not in _ON_A_LANE for stay in self.stays)
+        height = _LANE if has_shelf else _LANE + _SHELF
+        for n, lane in enumerate(lanes):
             title = f"{lane.capitalize()} queue" if has_two else "One queue for everyone"
-            has_shelf = has_two or any(stay.state not in _ON_A_LANE for stay in self.stays)
-            self._lane(lane, Rect(0, top, self.width, _LANE + (0 if has_shelf else _SHELF)), title)
+            self._lane(lane, Rect(0, n * (_LANE + _SHELF), self.width, height), title)
         self._shelf(_LANE + _SHELF / 2)
         scene.height = max(scene.height, _LANE + _SHELF)
         finished = self._finished()
         paths = {each.id: self._travel(each, finished) for each in self.drawn}
+        if demoted := self.drawn.without(demoted_by=None):
+            self._demotion(demoted.first(by="demoted_at"))
         own = self.history.own_executions
         scene.summary = f"{count(len(own), 'execution')} in {count(len(lanes), 'queue')}. "
         problem = self.stage.problem
@@ -140,10 +136,8 @@ class _Queues:
             right = head
             for stay in line:
                 w = max(width(stay) * squeeze, PERSON if stay.execution.is_own else 2)
-                place, places = (
-                    _Place(time, (right - w / 2, y), stay, w),
-                    self.places[stay.execution.id],
-                )
+                place = _Place(time, (right - w / 2, y), stay, w)
+                places = self.places[stay.execution.id]
                 if not places or places[-1][1:] != place[1:]:
                     places.append(place)
                 right -= (width(stay) + 6) * squeeze
@@ -164,10 +158,8 @@ class _Queues:
         scene.ticker(label, times, texts)
         if not (self.width < 600 or spans.join()["is_own"].all()):
             x = area.x + area.w * 0.4
-            scene.add(
-                *token((x, label.y), "", "other tenant", 24, 14),
-                Label(x + 18, label.y, "other orgs' flows"),
-            )
+            scene.add(*token((x, label.y), "", "other tenant", 24, 14))
+            scene.add(Label(x + 18, label.y, "other orgs' flows"))
         if self.width > 400:
             label = label._replace(x=label.x - 96, tone="ink")
             scene.counter(label, queued["start"], unless_none("{} in line"), queued["end"])
@@ -201,15 +193,13 @@ class _Queues:
         stops = {}
         for n, each in enumerate(ended[: room.holds(*pitch)]):
             x, y = room.spot(n, *pitch)
-            is_lost = (
-                each.size == 1 and history.items[each.item : each.item + 1].first().fate.is_loss
-            )
+            item = history.items[each.item : each.item + 1]
+            is_lost = each.size == 1 and item.first().fate.is_loss
             is_bad = each.status is not Status.SUCCESS or each.id in late or is_lost
             tone = Fate.FAILED if is_bad else "muted" if self.stage.hidden_harm else Fate.DONE
             took = "too late" if each.id in late else duration(each.ended - each.created)
-            marks: list[Mark] = [
-                Icon(x, y, Fate.FAILED if is_bad else Fate.DONE, tone, 13, tip=took)
-            ]
+            sign = Fate.FAILED if is_bad else Fate.DONE
+            marks: list[Mark] = [Icon(x, y, sign, tone, 13, tip=took)]
             if pitch[1] > PERSON:
                 x -= 36 if is_listed else 0
                 marks = self._token(each, (x, y), tone)
@@ -245,39 +235,30 @@ class _Queues:
         for time, at, stay, w in places:
             marks = self._token(execution, at, self._tone(stay), w) if at else []
             work = f"{duration(stay.work)} of work" if w > 90 else duration(stay.work)
-            if (
-                at
-                and not execution.is_own
-                and stay.state is State.QUEUED
-                and text_width(work) < w - 4
-            ):
+            is_other_in_line = not execution.is_own and stay.state is State.QUEUED
+            if at and is_other_in_line and text_width(work) < w - 4:
                 marks.append(Label(*at, work, "ink", align="center"))
             stops.append(Stop(time if time or execution.is_own else ALWAYS, marks))
         last = places[-1].stay.end if places else execution.ended
-        if last < execution.ended or not math.isnan(execution.ended):
+        if not math.isnan(execution.ended):
             stops.append(Stop(last, []))
         if execution.id in finished:
             stops.append(finished[execution.id])
         self.scene.travel(stops)
-        self._demotion(execution, places)
         boxes = ((stop.time, stop.marks[0]) for stop in stops if stop.marks)
         return [(time, (b.x + b.w / 2, b.y + b.h)) for time, b in boxes if isinstance(b, Box)]
 
-    def _demotion(self, execution: ExecutionRow, places: list[_Place]) -> None:
+    def _demotion(self, execution: ExecutionRow) -> None:
         """An arrow from the fast lane down to where the execution joins the other."""
-        after = (
-            p for p in places if p.stay.lane is Mode.STANDARD and p.at and p.at[1] > _LANE + _SHELF
-        )
-        if execution.demoted_by and (place := next(after, None)) and place.at:
-            x, card = place.at[0], execution.demoted_on
-            way = pieces.arrow(
-                (x, _LANE - 6), (x, _LANE + _SHELF + (2 if x < 150 else 28)), "demoted", dash=5
-            )
-            words = f"demoted at {card.title}" if card else "demoted"
-            is_left = x > self.width / 2
-            label = Label(
-                x + (-10 if is_left else 10), _LANE + _SHELF / 2, words, "demoted", bold=True
-            )
-            label = label._replace(align="right" if is_left else "left", limit=self.width / 2 - 20)
-            if execution.id == self.drawn.without(demoted_by=None).first(by="demoted_at").id:
-                self.scene.during(place.time, FOREVER, *way, label)
+        places = self.places[execution.id]
+        below = [(p.time, p.at[0]) for p in places if p.at and p.at[1] > _LANE + _SHELF]
+        if not below:
+            return
+        (time, x), card = min(below, key=lambda each: each[0]), execution.demoted_on
+        head = x, _LANE + _SHELF + (2 if x < 150 else 28)
+        way = pieces.arrow((x, _LANE - 6), head, "demoted", dash=5)
+        words = f"demoted at {card.title}" if card else "demoted"
+        label = Label(x + 10, _LANE + _SHELF / 2, words, "demoted", bold=True)
+        if x > self.width / 2:
+            label = label._replace(x=x - 10, align="right")
+        self.scene.during(time, FOREVER, *way, label._replace(limit=self.width / 2 - 20))

@@ -1,6 +1,7 @@
 """Row: executions each carry the value that they read from a table, and write it back."""
 
 from collections import Counter, defaultdict
+from itertools import product
 
 import numpy as np
 
@@ -30,9 +31,7 @@ def draw(history: History, stage: Stage) -> Panel:
         accesses[each.execution].append(each)
     visits = sorted(accesses.values(), key=lambda own: own[0].time)
     wanted = problem.execution if problem else NONE
-    visits = visits[:_MOST_DRAWN] + [
-        own for own in visits[_MOST_DRAWN:] if own[0].execution == wanted
-    ]
+    visits[_MOST_DRAWN:] = [own for own in visits[_MOST_DRAWN:] if own[0].execution == wanted]
     taken = pieces.seats((own[0].time, np.nextafter(own[-1].time, FOREVER)) for own in visits)
     centre, desks = _floor_plan(stage, max(taken) + 1)
     if max(taken) == 0:  # Those who never meet take turns at the two sides.
@@ -42,18 +41,14 @@ def draw(history: History, stage: Stage) -> Panel:
     _table(scene, history, centre, table)
     anchors = []
     for n, (own, seat) in enumerate(zip(visits, taken, strict=True)):
-        if seat < len(desks):
-            later = (
-                o[0].time for o, s in zip(visits[n + 1 :], taken[n + 1 :], strict=True) if s == seat
-            )
-            until = next(later, FOREVER)
-            is_stale = id(own[-1]) in stale
-            _visit(scene, history, desks[seat], centre, own, until, is_stale, seat in taken[:n])
-            if own[0].execution == wanted:
-                anchors = [(ALWAYS, (desks[seat].centre[0], desks[seat].bottom - 8))]
-                anchors += (
-                    [(until, (centre.centre[0], centre.bottom - 8))] if until < FOREVER else []
-                )
+        if seat >= len(desks):
+            continue
+        until = visits[taken.index(seat, n + 1)][0].time if seat in taken[n + 1 :] else FOREVER
+        is_stale = id(own[-1]) in stale
+        _visit(scene, history, desks[seat], centre, own, until, is_stale, seat in taken[:n])
+        if own[0].execution == wanted:
+            areas = {ALWAYS: desks[seat], until: centre}
+            anchors = [(t, (a.centre[0], a.bottom - 8)) for t, a in areas.items() if t < FOREVER]
     scene.height = max(area.bottom for area in (centre, *desks))
     scene.summary = f"{count(len(accesses), 'execution')} use table {quoted(table)}. "
     pieces.callout(scene, anchors)
@@ -64,16 +59,12 @@ def _floor_plan(stage: Stage, at_once: int) -> tuple[Rect, list[Rect]]:
     """The table's pane, and the places of the executions that can be drawn at one time."""
     rows, width = min((max(at_once, 2) + 1) // 2, 3), stage.width
     if stage.narrow:
-        half = (width - GAP) / 2
-        desks = [
-            Rect(n % 2 * (half + GAP), 180 + n // 2 * 112, half, 104)
-            for n in range(2 * min(rows, 2))
-        ]
+        half, places = (width - GAP) / 2, product(range(min(rows, 2)), (0, 1))
+        desks = [Rect(col * (half + GAP), 180 + row * 112, half, 104) for row, col in places]
         return Rect(0, 0, width, 170), desks
     side, height = (width - 2 * _WAY) * 0.35, (_HEIGHT - (rows - 1) * 6) / rows
-    desks = [
-        Rect(n % 2 * (width - side), n // 2 * (height + 6), side, height) for n in range(2 * rows)
-    ]
+    places = product(range(rows), (0, 1))
+    desks = [Rect(col * (width - side), row * (height + 6), side, height) for row, col in places]
     return Rect(side + _WAY, 0, width - 2 * (side + _WAY), _HEIGHT), desks
 
 
@@ -90,8 +81,8 @@ def _table(scene: Scene, history: History, area: Rect, table: str) -> None:
     room = pieces.pane(scene, area, f"{'The row in' if is_one_row else 'Rows in'} {quoted(table)}")
     box = Rect(room.x + 10, room.y + 4, room.w - 20, room.h - 50)
     times = np.array([write.time for write in writes])
-    moments = scene.stage.clock.moments(times)
-    done = [0, *np.searchsorted(times, moments, "right").tolist()]
+    moments = [ALWAYS, *scene.stage.clock.moments(times).tolist()]
+    done = np.searchsorted(times, moments, "right").tolist()
     keys, rows = set[object](), [0]
     for write in writes:
         effect = write.place.card.effect
@@ -102,11 +93,9 @@ def _table(scene: Scene, history: History, area: Rect, table: str) -> None:
         _shown(writes[n - 1].value if n else first) if is_one_row else f"{rows[n]:,}" for n in done
     ]
     log = [each for total in totals(history) if total.name == table for each in total.log]
-    readings = np.searchsorted([each.time for each in log], [ALWAYS, *moments], "right").tolist()
+    readings = np.searchsorted([each.time for each in log], moments, "right").tolist()
     rights = [number(log[n - 1].expected) if n and log[n - 1].is_wrong else "" for n in readings]
-    for (value, right), start, end in stretches(
-        [ALWAYS, *moments.tolist()], zip(values, rights, strict=True)
-    ):
+    for (value, right), start, end in stretches(moments, zip(values, rights, strict=True)):
         tone, size = Fate.FAILED if right else "ink", min(54, (box.w - 16) / text_width(value, 1.1))
         scene.during(start, end, card(box, tone, 2.5), centred(box.centre, value, tone, size))
         if right:
@@ -132,15 +121,10 @@ def _visit(
     person = (desk.x + PADDING + PERSON / 2, desk.y + 28 if is_tall else desk.centre[1])
     inner = Rect(desk.x + 62, desk.centre[1] - 22, desk.w - 62 - PADDING, 44)
     if is_tall:
-        inner = Rect(
-            desk.x + PADDING,
-            max(desk.centre[1] - 26, desk.y + 52),
-            desk.w - 2 * PADDING,
-            min(desk.h - 60, 64),
-        )
-        label = Label(
-            person[0] + 26, person[1], f"Execution {execution.number:,}", "ink", size=14, bold=True
-        )
+        top = max(desk.centre[1] - 26, desk.y + 52)
+        inner = Rect(desk.x + PADDING, top, desk.w - 2 * PADDING, min(desk.h - 60, 64))
+        title = f"Execution {execution.number:,}"
+        label = Label(person[0] + 26, person[1], title, "ink", size=14, bold=True)
         scene.during(since, until, label._replace(limit=desk.w - 64))
     if not is_used:
         pieces.pane(scene, desk, "", "flow 2")
@@ -151,9 +135,7 @@ def _visit(
 
     carried = _shown((read or last).value)
     if read and write and all(type(each.value) in (int, float) for each in (read, write)):
-        carried = (
-            f"{_shown(read.value)} + {_shown(write.value - read.value)} = {_shown(write.value)}"
-        )
+        carried += f" + {_shown(write.value - read.value)} = {_shown(write.value)}"
     words = centred(inner.centre, carried, "ink", 22 if inner.w > 150 else 17, inner.w - 10)
     scene.during(first.time, wrote, words)
     scene.during(wrote, until, words._replace(tone=tone))

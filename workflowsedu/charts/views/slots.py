@@ -1,7 +1,6 @@
 """Slots: calls fill the places of a limit, or bounce off, wait and try again."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
@@ -9,12 +8,12 @@ from workflowsedu.charts import pieces
 from workflowsedu.charts.marks import ALWAYS, FOREVER, Arc, Box, Icon, Label, Line, Mark
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.pieces import GAP, PERSON, Point, Rect, card, centred, token
-from workflowsedu.charts.scene import Scene, Stage, Stop, text_width, unless_none
+from workflowsedu.charts.scene import Scene, Stage, Stop, stretches, text_width, unless_none
 from workflowsedu.model.services import FixedWindow, InFlight
 from workflowsedu.model.terms import Fate
 from workflowsedu.results.history import History
 from workflowsedu.results.limit_use import LimitUse, tightest_limit
-from workflowsedu.results.rows import CallRow
+from workflowsedu.results.rows import CallRow, ExecutionRow
 from workflowsedu.results.table import Floats, Table
 from workflowsedu.words import count, duration
 
@@ -29,46 +28,50 @@ def draw(history: History, stage: Stage) -> Panel:
     return _Slots(history, stage, use).panel()
 
 
+def _square(at: Point, size: float, tone: str) -> Box:
+    return Box(*Rect.around(at, size, size), tone, radius=size / 4)
+
+
+def _roots(calls: Table[CallRow]) -> Table[ExecutionRow]:
+    """For each call, the execution with a trigger that it was made for."""
+    return calls.join().join("root")
+
+
 class _Slots:
     def __init__(self, history: History, stage: Stage, use: LimitUse) -> None:
         self.history, self.stage, self.use, self.scene = history, stage, use, Scene(stage)
-        self.flows = [*dict.fromkeys(self._flows_of(use.counted) + self._flows_of(use.refused))]
+        by_flow = _roots(use.counted).by("flow") + _roots(use.refused).by("flow")
+        self.flows = [*dict(by_flow)]
         self.heads: dict[str, Point] = {}
         """Where each flow's calls set out from."""
         self.waits_at = dict[int, Point]()
         """By execution, where one that was refused has waited."""
         width = stage.width
-        self.left, self.right = (
-            Rect(0, 0, width * 0.25, _HEIGHT),
-            Rect(width * 0.54, 0, width * 0.46, _HEIGHT),
-        )
-        self.yard = Rect(
-            self.left.right + GAP, 36, self.right.x - self.left.right - 2 * GAP - 6, _HEIGHT - 42
-        )
+        self.left = Rect(0, 0, width * 0.25, _HEIGHT)
+        self.right = Rect(width * 0.54, 0, width * 0.46, _HEIGHT)
+        between = self.right.x - self.left.right
+        self.yard = Rect(self.left.right + GAP, 36, between - 2 * GAP - 6, _HEIGHT - 42)
         if stage.narrow:
             self.left = Rect(0, 0, width, 40 + 54 * min(len(self.flows), _MOST_FLOWS))
             self.yard = Rect(GAP, self.left.bottom + 4, width - 2 * GAP, _SEAT)
             self.right = Rect(0, self.yard.bottom + 26, width, 210)
 
-    def _flows_of(self, calls: Table[CallRow]) -> list[str]:
-        """The flows with a trigger that these calls were made for."""
-        return [flow for flow, _ in calls.join().join("root").by("flow")]
+    def _flow_of(self, call: CallRow) -> str:
+        return self.history.execution(self.history.execution(call.execution).root).flow
 
     def _tone(self, flow: str) -> str:
         return f"flow {min(self.flows.index(flow), _MOST_FLOWS) + 1}"
 
     def _thing(self, call: CallRow, at: Point, size: float, tone: str = "") -> list[Mark]:
         """A call: a person if it is for one and there is room for the name, or else a square."""
-        execution = self.history.execution(call.execution)
-        tone = tone or self._tone(self.history.execution(execution.root).flow)
-        if (name := self.history.names.get(execution.item)) and size >= PERSON - 4:
+        tone = tone or self._tone(self._flow_of(call))
+        name = self.history.names.get(self.history.execution(call.execution).item)
+        if name and size >= PERSON - 4:
             return token(at, name, tone, size, size)
-        size *= 0.85
-        return [Box(at[0] - size / 2, at[1] - size / 2, size, size, tone, radius=size / 4)]
+        return [_square(at, size * 0.85, tone)]
 
     def _head(self, call: CallRow) -> Point:
-        flow = self.history.execution(self.history.execution(call.execution).root).flow
-        return self.heads.get(flow, self.left.centre)
+        return self.heads.get(self._flow_of(call), self.left.centre)
 
     def panel(self) -> Panel:
         scene, use = self.scene, self.use
@@ -94,20 +97,14 @@ class _Slots:
             y, tone = room.y + n * pitch + 36, self._tone(flow)
             scene.add(Label(room.x, y - 27, flow, tone, size=14, bold=True, limit=room.w))
             self.heads[flow] = room.right - 16, y
-            own = (
-                each[each.join().join("root").has(flow=flow)]
-                for each in (use.counted, never_let_in)
-            )
-            firsts = np.concatenate([calls["time"] for calls in own])
-            for place, until in enumerate(np.sort(firsts)[::-1][: int(room.w // 32)].tolist()):
-                square = Box(
-                    room.right - 29 - 32 * place, y - 13, 26, 26, tone, radius=7, alpha=0.45
-                )
-                scene.during(ALWAYS, until, square)
-            through = use.counted[use.counted.join().join("root").has(flow=flow)]["ended"]
-            label = Label(room.right, y - 27, "", align="right")
-            if text_width(flow, 14) + text_width(f"{len(through):,} through") + 20 < room.w:
-                scene.counter(label, through, lambda n: f"{n:,} through" if n else "")
+            let_in, kept_out = (c[_roots(c).has(flow=flow)] for c in (use.counted, never_let_in))
+            firsts = np.sort(np.append(let_in["time"], kept_out["time"]))
+            for place, until in enumerate(firsts[::-1][: int(room.w // 32)].tolist()):
+                square = _square((room.right - 16 - 32 * place, y), 26, tone)
+                scene.during(ALWAYS, until, square._replace(radius=7, alpha=0.45))
+            if text_width(flow, 14) + text_width(f"{len(let_in):,} through") + 20 < room.w:
+                label = Label(room.right, y - 27, "", align="right")
+                scene.counter(label, let_in["ended"], unless_none("{} through"))
             if not self.stage.narrow:
                 scene.add(Line(self.left.right + 6, y, self.right.x - 8, y, dash=4, width=2))
 
@@ -120,11 +117,9 @@ class _Slots:
             if seat >= yard.holds(_SEAT):
                 continue
             start = self.waits_at.get(call.execution) or self._head(call)
-            wall = (
-                (start[0], self.right.y - 20)
-                if self.stage.narrow
-                else (self.right.x - 22, self._head(call)[1])
-            )
+            wall = self.right.x - 22, self._head(call)[1]
+            if self.stage.narrow:
+                wall = start[0], self.right.y - 20
             x, y = yard.spot(seat, _SEAT)
             at = self.waits_at[call.execution] = x, yard.bottom + yard.y - y
             resting = self._thing(call, at, PERSON, Fate.FAILED if until == FOREVER else "demoted")
@@ -133,14 +128,11 @@ class _Slots:
             else:
                 pieces.drain(scene, at, PERSON / 2 + 4, "demoted", time, until, FOREVER)
             sets_out = max(self.stage.clock.after(time, -0.4), 0) if start != at else time
-            flight = [
-                Stop(sets_out, self._thing(call, point, PERSON), time) for point in (start, wall)
-            ]
+            flight = (Stop(sets_out, self._thing(call, to, PERSON), time) for to in (start, wall))
             scene.travel([*flight, Stop(time, resting)], until)
             if not (rests or self.stage.narrow):
-                scene.during(
-                    time, until, *pieces.arrow(wall, (at[0] + 26, at[1] - 6), Fate.FAILED, 5)
-                )
+                bounce = pieces.arrow(wall, (at[0] + 26, at[1] - 6), Fate.FAILED, 5)
+                scene.during(time, until, *bounce)
             rests.append((until < FOREVER, (at[0], at[1] + PERSON / 2 + 2)))
         self._wall(str(self.use.service.refuses_with))
         return [(ALWAYS, at) for _, at in sorted(rests, key=lambda each: each[0])[:1]]
@@ -175,46 +167,32 @@ class _Slots:
         grid = grid._replace(x=grid.x + (grid.w - columns * pitch) / 2, w=columns * pitch)
         grid = grid._replace(y=grid.y + (grid.h - math.ceil(slots / columns) * pitch) / 2)
         spots, size = [grid.spot(n, pitch) for n in range(slots)], min(pitch - 12, PERSON + 4)
-        for x, y in spots:
-            scene.add(card(Rect(x - pitch / 2 + 3, y - pitch / 2 + 3, pitch - 6, pitch - 6)))
+        scene.add(*(card(Rect.around(at, pitch - 6, pitch - 6)) for at in spots))
 
         drawn = use.counted[: _MOST_CALLS if each == 1 else 0]
         stays = list(zip(drawn["time"].tolist(), use.released.tolist(), strict=False))
         for call, (start, end), seat in zip(drawn, stays, pieces.seats(stays), strict=True):
             if seat < slots:
                 head = self.waits_at.get(call.execution) or self._head(call)
-                scene.travel(
-                    [Stop(start, self._thing(call, at, size)) for at in (head, spots[seat])], end
-                )
+                stops = [Stop(start, self._thing(call, at, size)) for at in (head, spots[seat])]
+                scene.travel(stops, end)
         self._fill(spots[::-1] if drawn else spots, size * 0.85, each, len(drawn))
         times, note = use.counted["time"], f", {each:,} to a slot" if each > 1 else ""
         label = centred((room.centre[0], room.bottom - 10), "", "ink", 14)
-        scene.counter(
-            label,
-            times,
-            lambda n: f"{min(n, limit.calls):,} of {limit.calls:,} used{note}",
-            use.released,
-        )
+        of_all = f"of {limit.calls:,} used{note}"
+        scene.counter(label, times, lambda n: f"{min(n, limit.calls):,} {of_all}", use.released)
         if has_ring:
             self._ring((room.right - 44, grid.y + 50 if slots > columns else room.y + 60), times)
 
     def _fill(self, spots: list[Point], size: float, each: int, skipped: int) -> None:
         """The calls that are too many to follow fill slots without a name."""
-        filled = defaultdict[int, list[list[float]]](list)
         times, released = self.use.counted["time"][skipped:], self.use.released[skipped:]
-        for n, start, end in self.scene.counts(times, released):
-            for stretches in (filled[slot] for slot in range(min(math.ceil(n / each), len(spots)))):
-                if stretches and stretches[-1][1] == start:
-                    stretches[-1][1] = end
-                else:
-                    stretches.append([start, end])
+        counts, starts, _ = zip(*self.scene.counts(times, released), strict=True)
         tone = self._tone(self.flows[0]) if len(self.flows) == 1 else "flow 4"
-        for slot, stretches in filled.items():
-            x, y = spots[slot]
-            for start, end in stretches:
-                self.scene.add(
-                    Box(x - size / 2, y - size / 2, size, size, tone, start, end, size / 4)
-                )
+        for slot, at in enumerate(spots):
+            for is_full, start, end in stretches(starts, (n > slot * each for n in counts)):
+                if is_full:
+                    self.scene.during(start, end, _square(at, size, tone))
 
     def _ring(self, at: Point, times: Floats) -> None:
         """A window's ring drains until all its slots are free, and a bucket's until the next is."""
@@ -225,15 +203,12 @@ class _Slots:
         most = _MOST_RINGS if is_window else _MOST_CALLS
         for start, end in zip(starts[:most].tolist(), ends[:most].tolist(), strict=True):
             pieces.drain(scene, at, 32, "demoted", start, end, FOREVER)
-        scene.add(
-            Arc(*at, 32, "line"),
-            centred((at[0], at[1] + 48), "until all" if is_window else "until one"),
-        )
+        scene.add(Arc(*at, 32, "line"))
+        scene.add(centred((at[0], at[1] + 48), "until all" if is_window else "until one"))
         scene.add(centred((at[0], at[1] + 63), "are free" if is_window else "is free"))
         moments = np.union1d(scene.stage.clock.samples, [*starts[:most], *ends[:most]])
         turn = np.searchsorted(ends, moments, "right").clip(max=len(ends) - 1)
-        lefts = np.where(
-            (starts[turn] <= moments) & (moments < ends[turn]), ends[turn] - moments, 0
-        )
+        is_draining = (starts[turn] <= moments) & (moments < ends[turn])
+        lefts = np.where(is_draining, ends[turn] - moments, 0)
         texts = (duration(math.ceil(left)) if left else "" for left in lefts.tolist())
         scene.ticker(centred(at, "", "ink", 14, 56), moments.tolist(), texts)

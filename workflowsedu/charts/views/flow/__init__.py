@@ -31,13 +31,8 @@ def draw(history: History, stage: Stage) -> Panel:
     travel = Travel(history, [] if is_strip else stays_of(history), stage)
     taken = lights.widths()
     widths = {at: taken.get(at, 0) + travel.widths.get(at, 0) for at in taken | travel.widths}
-    needs = Needs(
-        _ROOM_FOR_A_LINE if is_strip else travel.lane,
-        widths,
-        travel.crowds(),
-        len(stage.views) > 1,
-        is_strip,
-    )
+    lane = _ROOM_FOR_A_LINE if is_strip else travel.lane
+    needs = Needs(lane, widths, travel.crowds(), len(stage.views) > 1, is_strip)
     started = (flow for flow, _ in history.own_executions.where(parent=NONE).by("flow"))
     listed = outline(flows, started) if flows[1:] else [(flows[0], None)]
     findings = review_of_cards(history.scenario).findings if stage.has_findings else []

@@ -84,7 +84,7 @@ def _join(scene: Scene, caller: Strip, helper: Strip) -> None:
 
 def _shape(scene: Scene, shape: Shape) -> None:
     x, y, w = shape.x, shape.y, shape.w
-    box = Box(x, y, w, shape.h, "panel", radius=6, tip=shape.tip, outline="line")
+    box = shape.box._replace(outline="line")
     title = Label(x + 8, y + 13, shape.title, "ink", bold=True, limit=w - 14, tip=shape.tip)
     detail = Label(x + 8, y + 28, shape.detail, limit=w - 12, tip=shape.tip)
     if shape.follows:

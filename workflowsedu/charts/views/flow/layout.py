@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from workflowsedu.charts.marks import Box
 from workflowsedu.charts.scene import text_width
 from workflowsedu.charts.views.flow.wording import is_plain, settings, trigger_settings
 from workflowsedu.model.cards import Card
@@ -27,8 +28,6 @@ class Shape(NamedTuple):
     """A rectangle of the canvas."""
 
     role: Literal["card", "fold", "container", "branch", "crowd"]
-    w: float
-    h: float
     sites: tuple[Site, ...] = ()
     """What it stands for. A fold stands for several cards."""
     title: str = ""
@@ -36,10 +35,17 @@ class Shape(NamedTuple):
     tip: str = ""
     x: float = 0
     y: float = 0
+    w: float = 0
+    h: float = CARD_HEIGHT
     follows: bool = False
     """Whether an arrow leads to it."""
     floor: float = 0
     """The bottom of its row of the flow, where a line can pass."""
+
+    @property
+    def box(self) -> Box:
+        """A plain box in its place, with its tip."""
+        return Box(self.x, self.y, self.w, self.h, "panel", radius=6, tip=self.tip)
 
 
 class _Group(NamedTuple):
@@ -130,7 +136,7 @@ class _FlowLayout:
             detail = flow.name
         groups = [
             *self._crowd("before", inner),
-            self._card("card", ("trigger",), title, detail, inner),
+            self._card(Shape("card", ("trigger",), title, detail), inner),
             *self._cards(flow.cards, (), inner),
             *self._crowd("end", inner),
         ]
@@ -139,46 +145,34 @@ class _FlowLayout:
     def _crowd(self, site: Site, room: float) -> Iterator[_Group]:
         if size := self._needs.crowds.get((self._flow.name, site)):
             w, h = min(size[0], room), size[1]
-            yield _Group(w, h, [Shape("crowd", w, h, (site,))])
+            yield _Group(w, h, [Shape("crowd", (site,), w=w, h=h)])
 
     def _cards(self, cards: Sequence[Card], within: Position, room: float) -> Iterator[_Group]:
         placed = [((*within, index), card) for index, card in enumerate(cards)]
         for folds, alike in groupby(placed, lambda each: each[0] in self._foldable):
-            run = list(alike)
+            run = dict(alike)
             if folds and len(run) > 1:
-                inside = [(at, card) for at, card in walk(cards, within) if _is_in(at, run)]
-                plain = all(is_plain(card) for _, card in inside)
-                tip = shortened(listing(card.title for _, card in inside), 300)
-                sites, detail = tuple(at for at, _ in inside), "functions" if plain else "more"
-                yield self._card("fold", sites, count(len(inside), "card"), detail, room, tip)
+                depth = len(within) + 1
+                inside = {at: card for at, card in walk(cards, within) if at[:depth] in run}
+                yield self._card(_fold(inside), room)
                 continue
-            for at, card in run:
+            for at, card in run.items():
                 is_recursive = card.calls == self._flow.name
                 detail = settings(card, is_recursive or not self._needs.is_slim)
                 if any(card.branches):
                     yield self._container(card, at, detail, room)
                 else:
-                    yield self._card("card", (at,), card.title, detail, room)
+                    yield self._card(Shape("card", (at,), card.title, detail), room)
 
-    def _card(
-        self,
-        role: Literal["card", "fold"],
-        sites: tuple[Site, ...],
-        title: str,
-        detail: str,
-        room: float,
-        tip: str = "",
-    ) -> _Group:
+    def _card(self, shape: Shape, room: float) -> _Group:
+        """A card or a fold, as wide as its words, with its lane. A marked trigger names a mode."""
+        site, title, detail = shape.sites[0], shape.title, shape.detail
         wanted = min(max(text_width(title, 13.5) + 18, text_width(detail) + 14), _WIDEST_CARD)
-        w = min(max(wanted, self._least(sites[0])), room)
-        tip = tip or ": ".join(filter(None, [title, detail]))
-        shape = Shape(role, w, CARD_HEIGHT, sites, title, detail, tip)
-        lane = (
-            HEADER
-            if (self._flow.name, "trigger") in self._needs.marked and "trigger" in sites
-            else 0
-        )
-        return _Group(w, CARD_HEIGHT + max(lane, self._needs.lane), [shape])
+        w, lane = min(max(wanted, self._least(site)), room), self._needs.lane
+        if site == "trigger" and (self._flow.name, site) in self._needs.marked:
+            lane = max(lane, HEADER)
+        tip = shape.tip or ": ".join(filter(None, [title, detail]))
+        return _Group(w, CARD_HEIGHT + lane, [shape._replace(w=w, tip=tip)])
 
     def _least(self, site: Site) -> float:
         return max(self._needs.marked.get((self._flow.name, site), 0), _NARROWEST_CARD)
@@ -194,12 +188,12 @@ class _FlowLayout:
                 inner = room - 4 * pad
                 row = _wrapped([*self._cards(cards, within, inner - arrow)], inner, True)
                 least = min(text_width(label) + 12, room - 2 * pad)
-                branches.append(_framed(Shape("branch", least, 0, (), label), row, pad, 17))
-        sites = tuple(
-            dict.fromkeys([at, *(w[:n] for w, _ in shown for n in range(len(at), len(w), 2))])
-        )
+                branches.append(_framed(Shape("branch", title=label, w=least), row, pad, 17))
+        # It also stands for each card inside that only holds further branches.
+        nested = (within[:n] for within, _ in shown for n in range(len(at), len(within), 2))
+        sites = tuple(dict.fromkeys([at, *nested]))
         least = max(text_width(card.title, 14) + text_width(detail) + 36, self._least(at))
-        frame = Shape("container", min(least, room), 0, sites, card.title, detail, detail)
+        frame = Shape("container", sites, card.title, detail, detail, w=min(least, room))
         group = _framed(frame, _wrapped(branches, room - 2 * pad, False), pad, HEADER, _PADDING)
         lane = self._needs.lane if (self._flow.name, at) in self._needs.marked else 6
         return group._replace(h=group.h + lane)
@@ -214,9 +208,10 @@ def _branches(card: Card, at: Position) -> Iterator[tuple[Position, Sequence[Car
             yield (*at, number), cards
 
 
-def _is_in(at: Position, run: Sequence[tuple[Position, Card]]) -> bool:
-    first, last = run[0][0], run[-1][0]
-    return first <= at[: len(first)] <= last
+def _fold(cards: Mapping[Position, Card]) -> Shape:
+    detail = "functions" if all(map(is_plain, cards.values())) else "more"
+    tip = shortened(listing(card.title for card in cards.values()), 300)
+    return Shape("fold", tuple(cards), count(len(cards), "card"), detail, tip)
 
 
 def _framed(frame: Shape, content: _Group, pad: float, above: float, below: float = 0) -> _Group:

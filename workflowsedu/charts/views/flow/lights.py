@@ -1,8 +1,6 @@
 """Lights up each card that has run. Where modes matter, it does so in the colour of its mode."""
 
-import numpy as np
-
-from workflowsedu.charts.marks import FOREVER, Box, Icon, Label
+from workflowsedu.charts.marks import FOREVER, Icon, Label
 from workflowsedu.charts.scene import Scene, Stage, text_width
 from workflowsedu.charts.views.flow.layout import Shape, Strip, Where
 from workflowsedu.model.positions import Place
@@ -16,9 +14,8 @@ _DEMOTES_WIDTH, _MOST_SPANS_TO_FOLLOW = 110, 60
 def name_mode(scene: Scene, x: float, trigger: Shape, mode: Mode) -> None:
     """Write a mode under a trigger."""
     y = trigger.y + trigger.h + 12
-    scene.add(
-        Icon(x + 5, y, mode, mode, 8), Label(x + 13, y, mode, mode, limit=scene.width - x - 13)
-    )
+    scene.add(Icon(x + 5, y, mode, mode, 8))
+    scene.add(Label(x + 13, y, mode, mode, limit=scene.width - x - 13))
 
 
 class Lights:
@@ -39,12 +36,13 @@ class Lights:
 
     def widths(self) -> dict[Where, float]:
         """The cards that must not be folded away, with how much is written under each."""
+        demoting = [(at.flow, at.position) for at, _ in self._demoted.by("demoted_on")]
         if self._is_strip or not self._has_modes:
-            return {(at.flow, at.position): 0 for at, _ in self._demoted.by("demoted_on")}
-        return {
-            (flow, "trigger"): sum(text_width(mode) + 22 for mode in self._modes(flow))
-            for flow, _ in self._rows.by("flow")
-        } | {(at.flow, at.position): _DEMOTES_WIDTH for at, _ in self._demoted.by("demoted_on")}
+            return dict.fromkeys(demoting, 0)
+        widths: dict[Where, float] = dict.fromkeys(demoting, _DEMOTES_WIDTH)
+        for flow, _ in self._rows.by("flow"):
+            widths[flow, "trigger"] = sum(text_width(mode) + 22 for mode in self._modes(flow))
+        return widths
 
     def draw(self, scene: Scene, strip: Strip) -> None:
         """Light one flow's cards."""
@@ -61,7 +59,7 @@ class Lights:
         demotions = self._demoted.where(flow=name).by("demoted_on")
         for place, demoted in demotions:
             shape, start = strip.shape_of(place.position), demoted["demoted_at"].min()
-            scene.during(start, FOREVER, _frame(shape, "demoted"))
+            scene.during(start, FOREVER, shape.box.frame("demoted"))
             scene.add(Icon(shape.x + 12, shape.y + shape.h + 4, "down", "demoted", 11, start))
             if not self._is_strip:
                 scene.add(Label(shape.x + 21, shape.y + shape.h + 12, "demotes", "demoted", start))
@@ -90,11 +88,7 @@ class Lights:
         if shape.role == "container":
             return
         tone = mode if self._has_modes else "flow 2"
-        scene.add(
-            Box(
-                shape.x, shape.y, shape.w, shape.h, tone, start, radius=6, alpha=0.15, tip=shape.tip
-            )
-        )
+        scene.add(shape.box._replace(tone=tone, start=start, alpha=0.15))
         if self._has_modes:
             scene.add(Icon(shape.x + shape.w - 16, shape.y + 1, mode, mode, 8, start))
 
@@ -103,26 +97,9 @@ class Lights:
         history, name = self._history, strip.flow.name
         if len(self._rows.where(flow=name)) <= 3 and len(history.spans) <= _MOST_SPANS_TO_FOLLOW:
             spans = history.own_spans(by_card=True).where(place=lambda at: at.flow == name)
-            for span in spans.without(state=State.QUEUED):
-                assert span.place
-                scene.during(
-                    span.start, span.end, _frame(strip.shape_of(span.place.position), "ink")
-                )
+            for _, _, _, place, start, end in spans.without(state=State.QUEUED):
+                assert place
+                scene.during(start, end, strip.shape_of(place.position).box.frame("ink"))
         for error, own in history.failures.where(error=lambda e: e.place.flow == name).by("error"):
-            frame = _frame(strip.shape_of(error.place.position), Fate.FAILED)
-            scene.during(float(np.min(own["time"])), FOREVER, frame)
-
-
-def _frame(shape: Shape, tone: str) -> Box:
-    return Box(
-        shape.x,
-        shape.y,
-        shape.w,
-        shape.h,
-        tone,
-        radius=6,
-        alpha=0,
-        outline=tone,
-        thickness=2,
-        tip=shape.tip,
-    )
+            frame = strip.shape_of(error.place.position).box.frame(Fate.FAILED)
+            scene.during(own["time"].min(), FOREVER, frame)

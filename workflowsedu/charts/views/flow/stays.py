@@ -63,9 +63,8 @@ def _moves(history: History, spans: Table[SpanRow]) -> Iterator[Stays]:
     for place, here in spans.without(state=State.IN_HELPER).by("place"):
         for mode, alike in here.by("mode"):
             executions = alike.join()
-            is_cut_off = executions.has(status=Status.IN_PROGRESS) & (
-                alike["end"] >= history.own_duration
-            )
+            is_last = alike["end"] >= history.own_duration
+            is_cut_off = is_last & executions.has(status=Status.IN_PROGRESS)
             ends = np.where(is_cut_off, FOREVER, alike["end"])
             for flow in [place.flow] if place else dict(executions.most_common("flow")):
                 own = executions.has(flow=flow)
@@ -80,13 +79,11 @@ def _stops(history: History) -> Iterator[Stays]:
     canceled = canceled.without(id=canceled["parent"])
     groups = [(place, str(Status.CANCELED), own) for place, own in canceled.by("ended_on")]
     for error, failed in rows.without(error=None).by("error"):
-        groups.append(
-            (error.place, str(error.status or Status.ERROR), failed.where(ended_on=error.place))
-        )
+        status = str(error.status or Status.ERROR)
+        groups.append((error.place, status, failed.where(ended_on=error.place)))
     retried_at = _next_attempts(history)
-    shown = np.concatenate(
-        [-rows["id"], *(once_each(own)["id"] for _, own in history.items.by("kind"))]
-    )
+    people = (once_each(own)["id"] for _, own in history.items.by("kind"))
+    shown = np.concatenate([-rows["id"], *people])
     for place, status, failed in groups:
         failed = failed[np.isin(_who(failed), shown)]
         stays = _table(_who(failed), failed["ended"], retried_at[failed["root"]])
@@ -119,28 +116,19 @@ def _rests(history: History, stopped: Ints) -> Iterator[Stays]:
         since = items["happened"] if kind.place else ALWAYS
         waits = _table(items["id"], since, np.minimum(taken[items["id"]], settled))
         yield Stays((home, "before"), State.QUEUED, waits)
-        yield from _settled(
-            home, items, settled, left[items["id"]] > 0, ~np.isin(items["id"], stopped)
-        )
-    for flow, rows in history.own_executions.where(parent=NONE, size=0, status=Status.SUCCESS).by(
-        "flow"
-    ):
+        ends = np.where(np.isin(items["id"], stopped), 0, FOREVER)  # Those have a place already.
+        yield from _settled(home, items, settled, ends, has_run=left[items["id"]] > 0)
+    without_items = history.own_executions.where(parent=NONE, size=0, status=Status.SUCCESS)
+    for flow, rows in without_items.by("flow"):
         if flow not in homes:
             yield Stays((flow, "end"), Fate.DONE, _table(-rows["id"], rows["ended"], FOREVER))
 
 
-def _settled(flow: str, items: Items, times: Any, has_run: Any, rests: Any) -> Iterator[Stays]:
+def _settled(flow: str, items: Items, starts: Any, ends: Any, has_run: Any) -> Iterator[Stays]:
     """Those who were missed stay before the trigger. A later repair is drawn where it is made."""
     is_missed = items.has(first_fate=[Fate.NEVER_STARTED, Fate.SKIPPED]) & ~has_run
+    places: dict[Where, Any] = {(flow, "before"): is_missed, (flow, "end"): ~is_missed}
     for fate, _ in items.most_common("first_fate"):
-        alike = rests & items.has(first_fate=fate)
-        yield Stays(
-            (flow, "before"),
-            fate,
-            _table(items["id"], times, np.where(alike & is_missed, FOREVER, 0)),
-        )
-        yield Stays(
-            (flow, "end"),
-            fate,
-            _table(items["id"], times, np.where(alike & ~is_missed, FOREVER, 0)),
-        )
+        for where, is_there in places.items():
+            own = is_there & items.has(first_fate=fate)
+            yield Stays(where, fate, _table(items["id"][own], starts[own], ends[own]))

@@ -3,18 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from workflowsedu.charts.clock import SAMPLES
 from workflowsedu.charts.marks import ALWAYS, FOREVER, Box, Icon, Label
-from workflowsedu.charts.pieces import token
+from workflowsedu.charts.pieces import Point, token
 from workflowsedu.charts.scene import Scene, Stage, Stop, stretches, text_width, under_way
 from workflowsedu.charts.views.flow.layout import CARD_HEIGHT, Shape, Strip, Where
-from workflowsedu.charts.views.flow.stays import Stays
+from workflowsedu.charts.views.flow.stays import Stay, Stays
 from workflowsedu.model.terms import Fate, Mode, State
 from workflowsedu.model.traffic import InlineHook
 from workflowsedu.results.history import History
@@ -25,17 +22,6 @@ _PERSON, _DOT, _LINE = 33, 15, 16
 _MOST_NAMED, _MOST_TRAVELLERS, _MOST_STAYS, _MOST_STOPPED = 12, 24, 400, 3
 _MOST_COUNTS = 420
 """About how many labels all the changing counts may take."""
-
-
-class _Seat(NamedTuple):
-    """One token's stay."""
-
-    start: float
-    end: float
-    who: int
-    look: Fate | Mode | State
-    x: float
-    y: float
 
 
 class Travel:
@@ -55,15 +41,10 @@ class Travel:
         self._pitch, self.lane = self._size + 1, max(self._size + 5, 22)
         is_short = len(history.places) <= 2 and stage.width >= 880
         self._columns = (140 if stage.narrow else 350 if is_short else 210) // self._pitch
-        self.widths: dict[Where, float] = {
-            at: self._stopped_seats(stops) * self._pitch
-            + text_width(self._stop_text(stops))
-            + 24
-            + self._pitch
-            for at, stops in self._stops.items()
-        }
+        self.widths = {at: self._stop_width(stops) for at, stops in self._stops.items()}
         """How much of the lane under each card is taken by those who stopped there."""
-        self._seats: list[_Seat] = []
+        self._ways = defaultdict[int, list[tuple[Stay, Fate | Mode | State, Point]]](list)
+        """For each token, its stays, with how it looks and where it sits."""
         self._tallies: list[tuple[Label, Sequence[Stays]]] = []
         """Labels that count the stays under way. The text of each is a format for the number."""
 
@@ -105,26 +86,26 @@ class Travel:
         status = max(stops, key=lambda each: len(each.rows)).stopped_by
         return status if self._stopped_seats(stops) else f"{n or _count(stops)} stopped: {status}"
 
+    def _stop_width(self, stops: Sequence[Stays]) -> float:
+        seats = self._stopped_seats(stops) + 1
+        return seats * self._pitch + text_width(self._stop_text(stops)) + 24
+
     def _stop(self, scene: Scene, shape: Shape, at: Where, x: float) -> None:
         stops, y = self._stops[at], shape.y + shape.h + self.lane / 2
         start, end = _column(stops, "start").min(), _column(stops, "end").max()
         seats = self._stopped_seats(stops)
         x = max(min(x, scene.width - self.widths[at]), 0)
         text, after = self._stop_text(stops, "{:,}"), x + seats * self._pitch
-        label = Label(after + 15, y, text, Fate.FAILED, start, end, 13, bold=True)
-        frame = Box(shape.x, shape.y, shape.w, shape.h, Fate.FAILED, start, end, 6, 0, shape.tip)
-        scene.add(
-            frame._replace(outline=Fate.FAILED, thickness=2, w=shape.w - 1),
-            Icon(after + 7, y, Fate.FAILED, Fate.FAILED, 11, start, end),
-        )
+        label = Label(after + 15, y, text, Fate.FAILED, start, end, bold=True)
+        frame = shape.box._replace(w=shape.w - 1).frame(Fate.FAILED)
+        scene.during(start, end, frame, Icon(after + 7, y, Fate.FAILED, Fate.FAILED, 11))
         if seats:
             scene.add(label)
             self._seat(stops, x, y, seats)
         else:
             self._tallies.append((label, stops))
-        scene.summary += (
-            f"{_count(stops):,} stopped at {quoted(shape.title)}: {stops[0].stopped_by}. "
-        )
+        card, status = quoted(shape.title), stops[0].stopped_by
+        scene.summary += f"{_count(stops):,} stopped at {card}: {status}. "
 
     def _lane(self, shape: Shape, stays: Sequence[Stays], x: float) -> None:
         right, y = shape.x + shape.w, shape.y + shape.h + self.lane / 2
@@ -142,9 +123,8 @@ class Travel:
             return 0, 10
         peak = _peak(stays)
         columns = math.ceil(peak / math.ceil(peak / self._columns))
-        return columns, self._pitch * math.ceil(peak / columns) + (
-            max(CARD_HEIGHT - self._size, 0) / 2 if peak <= columns else 0
-        )
+        above = (CARD_HEIGHT - self._size) / 2 if peak <= columns else 0
+        return columns, above + self._pitch * math.ceil(peak / columns)
 
     def _lines(self, stays: Sequence[Stays]) -> dict[str, list[Stays]]:
         """The stays that each line of text counts. Tokens that wait need none."""
@@ -188,7 +168,7 @@ class Travel:
             seats[n : n + 1] = [(end, who)]
             row, column = divmod(n, columns)
             across = x + step * (column + 0.5) * self._pitch
-            self._seats.append(_Seat(start, end, who, look, across, y + row * self._pitch))
+            self._ways[who].append((Stay(who, start, end), look, (across, y + row * self._pitch)))
 
     def _draw_tallies(self, scene: Scene) -> None:
         """If there are many counts, each is brought up to date less often."""
@@ -198,31 +178,27 @@ class Travel:
             if len(starts) <= 20 * SAMPLES:
                 moments = clock.moments(np.append(starts, ends[ends < FOREVER]))
             moments = np.append(ALWAYS, moments[:: -math.ceil(len(moments) / most)][::-1])
-            for n, start, end in stretches(
-                moments.tolist(), under_way(starts, ends, moments).tolist()
-            ):
+            counts = under_way(starts, ends, moments).tolist()
+            for n, start, end in stretches(moments.tolist(), counts):
                 if n:
                     scene.add(label._replace(text=label.text.format(n), start=start, end=end))
 
     def _draw_tokens(self, scene: Scene) -> None:
-        for who, own in groupby(
-            sorted(self._seats, key=lambda s: (s.who, s.start)), attrgetter("who")
-        ):
+        for who, way in sorted(self._ways.items()):
             text, name = self._called(who)
             stops, end = list[Stop](), ALWAYS
-            for start, until, _, look, x, y in own:
-                tone = (
-                    look
-                    if isinstance(look, Fate) or (self._has_modes and isinstance(look, Mode))
-                    else "flow 2"
-                )
-                is_dubious = look is Fate.DONE and not self._is_done_enough
-                tone = "muted" if look is State.QUEUED or is_dubious else tone
-                marks = token((x, y), text, tone, self._size, self._size, f"{name}: {look}")
-                stops += [Stop(end, [])] if stops and end < start else []
-                stops.append(Stop(start, marks))
-                end = until
+            for stay, look, at in sorted(way, key=lambda each: each[0].start):
+                if stops and end < stay.start:
+                    stops.append(Stop(end, []))
+                marks = token(at, text, self._tone(look), self._size, self._size, f"{name}: {look}")
+                stops.append(Stop(stay.start, marks))
+                end = stay.end
             scene.travel(stops, end)
+
+    def _tone(self, look: Fate | Mode | State) -> str:
+        if look is State.QUEUED or (look is Fate.DONE and not self._is_done_enough):
+            return "muted"
+        return look if isinstance(look, Fate) or self._has_modes else "flow 2"
 
     def _called(self, who: int) -> tuple[str, str]:
         """What a traveller's token says, and its name in full."""

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from workflowsedu.charts.marks import Box
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.picture import WIDTH, Width
 from workflowsedu.charts.scene import Scene, Stage
@@ -44,12 +43,10 @@ def panel_to_pick_from(
     for name, strip in strips.items():
         for shape in (shape for shape in strip.shapes if shape.sites):
             places.append((name, shape.sites[0]))
-            ring = Box(
-                shape.x, shape.y, shape.w, shape.h, "paper", radius=6, alpha=0, outline="ink"
-            )
-            scene.add(ring._replace(focus=len(places)))
+            ring = shape.box._replace(tip="")
+            scene.add(ring.frame("ink", 1, focus=len(places)))
             if places[-1] == selected:
-                scene.add(ring._replace(outline=Mode.LOW_LATENCY, thickness=2.5))
+                scene.add(ring.frame(Mode.LOW_LATENCY, 2.5))
             # A card comes before the one around it, as the first target under the pointer counts.
             scene.targets.insert(0, Target(shape.x, shape.y, shape.w, shape.h, len(places), ""))
     return scene.panel(), places
@@ -61,10 +58,8 @@ def _drawn(
     findings: Sequence[Finding] | None,
     marked: Mapping[Where, float] | None = None,
 ) -> tuple[Scene, dict[str, Strip]]:
-    whole, scene = (
-        Scenario([subject]) if isinstance(subject, Flow) else subject,
-        Scene(Stage(width)),
-    )
+    whole = Scenario([subject]) if isinstance(subject, Flow) else subject
+    scene = Scene(Stage(width))
     if not whole.flows:
         scene.empty("There are no flows.")
         return scene, {}

@@ -43,9 +43,8 @@ def draw(history: History, stage: Stage) -> Panel:
     stop = next((each for each in stops if each.flow == started), None)
     kept = _switch(scene, stop, shelf) if stop else keeping.draw(scene, history, pages, shelf)
     pile = room._replace(h=room.h - (0 if not kept else 40 if stop else _SHELF + 2))
-    left = PagedList(scene, history, place, pages, stop.at if stop else FOREVER).draw(
-        api, way, pile
-    )
+    records = PagedList(scene, history, place, pages, stop.at if stop else FOREVER)
+    left = records.draw(api, way, pile)
     scene.summary = (
         f"{quoted(place.title)} fetched {count(pages['rows'].sum(), 'record')} in "
         f"{count(len(pages), 'call')}. "

@@ -41,9 +41,8 @@ def _holder(area: Rect, title: str, tone: str = "ink", dash: float = 0) -> tuple
 def _state(scene: Scene, total: Total, area: Rect) -> Point:
     """Each helper gets a copy of State, adds to it, and throws it away."""
     log, w = total.log, area.w * 0.29
-    state, helper, heap = (
-        Rect(area.x + n * (area.w - w) / 2, area.bottom - 62, w, 60) for n in range(3)
-    )
+    first, step = Rect(area.x, area.bottom - 62, w, 60), (area.w - w) / 2
+    state, helper, heap = (first._replace(x=area.x + n * step) for n in range(3))
     start = total.place.card.starting_values[f"State.{total.name}"] or 0
     box, title, holds = _holder(state, "State")
     scene.add(box, title, holds._replace(text=f"{total.name} {start}"))
@@ -51,19 +50,12 @@ def _state(scene: Scene, total: Total, area: Rect) -> Point:
     box, title, holds = _holder(helper, "A helper's copy" if w > 100 else "A copy", "muted", 4)
     times = np.array([each.time for each in log])
     scene.add(box, title, holds._replace(text=f"{start} → {number(log[0].value)}", start=times[0]))
-    for n, reading in enumerate(log[:_MOST_SHOWN]):
-        spots = (
-            (helper.centre[0], helper.y + 40),
-            heap._replace(y=heap.y - 4).spot(n % _HEAP, w // 3, 25),
-        )
-        scraps = (
-            tag(Rect(x - 13, y - 11, 26, 22), number(reading.value), Fate.FAILED) for x, y in spots
-        )
-        is_buried = n + _HEAP < len(log[:_MOST_SHOWN])
-        scene.travel(
-            [Stop(reading.time, each) for each in scraps],
-            log[n + _HEAP].time if is_buried else FOREVER,
-        )
+    shown, pile = log[:_MOST_SHOWN], heap._replace(y=heap.y - 4)
+    for n, reading in enumerate(shown):
+        spots = (helper.centre[0], helper.y + 40), pile.spot(n % _HEAP, w // 3, 25)
+        scraps = (tag(Rect.around(at, 26, 22), number(reading.value), Fate.FAILED) for at in spots)
+        buried = shown[n + _HEAP].time if n + _HEAP < len(shown) else FOREVER
+        scene.travel([Stop(reading.time, each) for each in scraps], buried)
     label = Label(heap.right, heap.bottom - 4, "", Fate.FAILED, align="right", bold=True)
     scene.counter(label, times, unless_none("{} thrown away" if w > 90 else "{} lost"))
     return state.centre[0], state.bottom
@@ -89,9 +81,7 @@ def _object(scene: Scene, history: History, pages: Table[PageRow], area: Rect) -
     values, states = dict[str, object](), {ALWAYS: "break: false"}
     for change in (c for c in history.values if c.execution in family and c.name in keys):
         values[change.name] = change.value
-        kept = (
-            f"{name}: {str(value).lower()}" for name, value in values.items() if value is not None
-        )
+        kept = (f"{name}: {str(v).lower()}" for name, v in values.items() if v is not None)
         states[change.time] = ", ".join(kept) or "no break key"
     moments = [*[*states][:: math.ceil(len(states) / 60)], max(states)]
     for text, start, end in stretches(moments, map(states.get, moments)):

@@ -11,6 +11,7 @@ from workflowsedu.charts.pieces import Point, Rect, card, centred, tag, token
 from workflowsedu.charts.scene import Scene, Stop, text_width, unless_none
 from workflowsedu.model.positions import Place
 from workflowsedu.model.terms import Fate
+from workflowsedu.results.fates.items import ItemRow
 from workflowsedu.results.history import History
 from workflowsedu.results.people import Items, once_each
 from workflowsedu.results.rows import PageRow
@@ -40,11 +41,8 @@ class PagedList:
         """Draw the API, the calls and the pile in the flow. Returns where any who are left lie."""
         scene, pages = self._scene, self._pages
         items = self._history.items.where(kind=lambda kind: kind.place == self._place)
-        noun = (
-            "user"
-            if items and items.first().subject
-            else getattr(self._place.card, "noun", "record")
-        )
+        is_people = items and items.first().subject
+        noun = "user" if is_people else getattr(self._place.card, "noun", "record")
         room = pieces.pane(scene, api, f"The API holds {count(self._matches, noun)}")
         self._lay_out_pages(room)
         self._way = way
@@ -56,9 +54,8 @@ class PagedList:
             records = self._history.items[first : first + self._matches]
             self._run(own, records, piles._replace(y=piles.y + n * piles.h), *starts[n : n + 2])
         at = (way.x + 60, way.centre[1]) if scene.stage.narrow else (way.centre[0], way.bottom - 24)
-        scene.counter(
-            centred(at, "", "ink", 15), pages["time"], lambda n: count(n, "call") if n else ""
-        )
+        label = centred(at, "", "ink", 15)
+        scene.counter(label, pages["time"], lambda n: count(n, "call") if n else "")
         self._totals(once_each(items) if items else items, flow)
         return room.centre[0], self._frames[-1].bottom
 
@@ -75,19 +72,17 @@ class PagedList:
         is_roomy = self._down >= _PAGE_HEIGHT + 18
         self._frames = [self._frame((x + _CURSOR / 2, y + 8 * is_roomy)) for x, y in spots]
         for n, frame in enumerate(self._frames, 1):
-            scene.add(
-                card(frame), *([Label(frame.x + 2, frame.y - 9, f"page {n}")] if is_roomy else [])
-            )
+            scene.add(card(frame))
+            if is_roomy:
+                scene.add(Label(frame.x + 2, frame.y - 9, f"page {n}"))
         notes = [f"a dot is {self._each:,.0f} records"] if self._each > 1 else []
         notes += [f"{count(total - shown, 'more page')}"] if total > shown else []
-        scene.add(
-            Label(room.x + _CURSOR, room.bottom - 6, " · ".join(notes), limit=room.w - _CURSOR)
-        )
+        note = " · ".join(notes)
+        scene.add(Label(room.x + _CURSOR, room.bottom - 6, note, limit=room.w - _CURSOR))
         self._beyond = room.x + 4, room.bottom - 6
 
     def _frame(self, at: Point, scale: float = 1) -> Rect:
-        w = self._dots * self._pitch * scale + 12
-        return Rect(at[0] - w / 2, at[1] - _PAGE_HEIGHT / 2, w, _PAGE_HEIGHT)
+        return Rect.around(at, self._dots * self._pitch * scale + 12, _PAGE_HEIGHT)
 
     def _in_frame(self, frame: Rect, n: int) -> Point:
         return frame.x + 6 + (n + 0.5) * (frame.w - 12) / self._dots, frame.centre[1]
@@ -96,14 +91,9 @@ class PagedList:
         page, n = divmod(slot, self._dots)
         return self._in_frame(self._frames[page], n) if page < len(self._frames) else None
 
-    def _dot(self, at: Point | None, tone: str, size: float = 0, sign: str = "") -> list[Mark]:
+    def _dot(self, at: Point | None, tone: str = "muted", size: float = 0) -> list[Mark]:
         size = size or min(self._pitch - 4, 18)
-        if not at:
-            return []
-        return [
-            *token(at, "", tone, size, size),
-            *([Icon(*at, sign, "paper", size * 0.6)] if sign else []),
-        ]
+        return token(at, "", tone, size, size) if at else []
 
     def _asked(self, page: PageRow, earliest: float) -> float:
         """When the request is seen to set out. A call takes too little time to be followed."""
@@ -124,48 +114,40 @@ class PagedList:
         stops = defaultdict[int, list[Stop]](list)
         for time in sorted({start, *left.values()} - {FOREVER})[: 2 * _MOST_ROWS]:
             for slot, d in enumerate(d for d in left if left[d] > time):
-                stops[d].append(Stop(time, self._dot(self._in_api(slot), "muted")))
+                stops[d].append(Stop(time, self._dot(self._in_api(slot))))
 
-        fetched, cursor, before = dict[int, None](), [Stop(start, self._cursor(0))], max(start, 0)
+        fetched, cursor, before = set[int](), [Stop(start, self._cursor(0))], max(start, 0)
         for page in self._worth_watching(pages):
             asked = self._asked(page, before)
             turn = scene.stage.clock.between(asked, page.time, 0.4)
-            present = [
-                d
-                for d in left
-                if left[d] > page.time or (left[d] == page.time and d not in fetched)
-            ]
+            # One that leaves at this very instant may do so because this page has fetched it.
+            unfetched = (d for d in left if left[d] == page.time and d not in fetched)
+            present = sorted([*unfetched, *(d for d in left if left[d] > page.time)])
             first = round(page.offset / self._each)
             own = present[first : first + math.ceil(page.rows / self._each)]
             way = self._trip(page, asked, turn, is_bare=not own)
             for slot, d in enumerate([d for d in own if d not in fetched]):
-                stops[d] = [stop for stop in stops[d] if stop.time < turn]
-                stops[d].append(
-                    Stop(turn, self._dot(self._in_frame(way, slot), "muted"), page.time)
-                )
-                stops[d].append(
-                    Stop(page.time, self._dot(pile.spot(len(fetched), pitch), "muted", pitch - 4))
-                )
-                fetched[d] = None
-                if not shrinks and (at := self._in_api(first + slot)):
-                    scene.during(turn, end, *self._dot(at, "line"))
-            cursor.append(
-                Stop(page.time, self._cursor(math.ceil((page.offset + page.rows) / self._size)))
-            )
+                carried = Stop(turn, self._dot(self._in_frame(way, slot)), page.time)
+                piled = Stop(page.time, self._dot(pile.spot(len(fetched), pitch), size=pitch - 4))
+                stops[d] = [*(stop for stop in stops[d] if stop.time < turn), carried, piled]
+                fetched.add(d)
+                if not shrinks:
+                    scene.during(turn, end, *self._dot(self._in_api(first + slot), "line"))
+            following = math.ceil((page.offset + page.rows) / self._size)
+            cursor.append(Stop(page.time, self._cursor(following)))
             before = page.time
         scene.travel(cursor, end)
         for d, dot in enumerate(dots):
-            if not math.isnan(dot.settled) and (marks := stops[d] and stops[d][-1].marks):
-                box = marks[0]
-                assert isinstance(box, Box)
-                at, time = (
-                    (box.x + box.w / 2, box.y + box.h / 2),
-                    max(dot.settled, stops[d][-1].time),
-                )
-                stops[d].append(
-                    Stop(time, self._dot(at, self._tone(dot.fate, time), box.w, dot.fate))
-                )
+            if stops[d] and stops[d][-1].marks and not math.isnan(dot.settled):
+                stops[d].append(self._settled(dot, stops[d][-1]))
             scene.travel(stops[d], FOREVER if d in fetched else end)
+
+    def _settled(self, record: ItemRow, last: Stop) -> Stop:
+        """A dot takes the colour and the sign of its fate, where it last lay."""
+        (box,), time = last.marks, max(record.settled, last.time)
+        assert isinstance(box, Box)
+        sign = Icon(box.x + box.w / 2, box.y + box.h / 2, record.fate, "paper", box.w * 0.6)
+        return Stop(time, [box._replace(tone=self._tone(record.fate, time)), sign])
 
     def _tone(self, fate: Fate, time: float) -> str:
         """Work is not good for anyone if the admin tried to stop it, or if the result is wrong."""
@@ -178,20 +160,16 @@ class PagedList:
     def _worth_watching(self, pages: Table[PageRow]) -> Table[PageRow]:
         """The first pages, and then as many as the eye can follow."""
         later = np.searchsorted(pages["time"], self._scene.stage.clock.samples[::3])
-        chosen = np.union1d(
-            np.arange(max(_MOST_TRIPS, len(self._frames))), [*later, len(pages) - 1]
-        )
+        firsts = np.arange(max(_MOST_TRIPS, len(self._frames)))
+        chosen = np.union1d(firsts, [*later, len(pages) - 1])
         return pages[chosen[chosen < len(pages)]]
 
     def _cursor(self, page: int) -> list[Mark]:
         if page >= math.ceil(self._matches / self._size):
             return []
         frame = self._frames[page] if page < len(self._frames) else None
-        return [
-            Icon(
-                *((frame.x - 9, frame.centre[1]) if frame else self._beyond), "arrow", "flow 2", 15
-            )
-        ]
+        at = (frame.x - 9, frame.centre[1]) if frame else self._beyond
+        return [Icon(*at, "arrow", "flow 2", 15)]
 
     def _trip(self, page: PageRow, asked: float, turn: float, is_bare: bool) -> Rect:
         """Draw a request going out and its page coming back. Returns where the page arrives."""
@@ -216,13 +194,11 @@ class PagedList:
         """Count those who are handled, and the commonest loss."""
         scene, y = self._scene, room.bottom - 8
         handled = items.where(fate=[Fate.DONE, Fate.DONE_TWICE])["settled"]
-        scene.counter(
-            Label(room.x, y, "", "ink", size=14, bold=True), handled, "{:,} handled".format
-        )
-        label = Label(room.right, y, "", Fate.FAILED, size=14, align="right", bold=True)
-        for fate, _ in items.where(fate=lambda fate: fate.is_loss).most_common("fate")[:1]:
-            times = items.where(fate=fate)["settled"]
-            return scene.counter(label._replace(tone=fate), times, unless_none(f"{{}} {fate}"))
-        return scene.counter(
-            label, handled[handled > self._stopped], unless_none("{} after you acted")
-        )
+        label = Label(room.x, y, "", "ink", size=14, bold=True)
+        scene.counter(label, handled, "{:,} handled".format)
+        tone, words, times = Fate.FAILED, "after you acted", handled[handled > self._stopped]
+        if lost := items.where(fate=lambda fate: fate.is_loss):
+            tone = words = lost.most_common("fate")[0][0]
+            times = lost.where(fate=tone)["settled"]
+        label = label._replace(x=room.right, tone=tone, align="right")
+        scene.counter(label, times, unless_none("{} " + words))

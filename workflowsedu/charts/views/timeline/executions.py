@@ -81,12 +81,6 @@ def _stretches(plot: Plot, history: History, rows: list[Row]) -> Iterator[_Stret
     return _joined(plot, history, rows, spans)
 
 
-def _tones(spans: Table[SpanRow]) -> NDArray[np.int8]:
-    """For each span, its index in `_TONES`: by mode while it runs, and otherwise by state."""
-    is_running = spans.has(state=State.RUNNING)
-    return np.where(is_running, spans["mode"], len(Mode) + spans["state"])
-
-
 def _each_card(rows: list[Row], spans: Table[SpanRow]) -> Iterator[_Stretch]:
     index_of = {int(row.ids[0]): index for index, row in enumerate(rows)}
     for execution, state, mode, place, start, end in spans:
@@ -103,7 +97,9 @@ def _joined(
     step, end = plot.horizon / columns, history.duration
     firsts = np.minimum((spans["start"] / step).astype(int), columns - 1)
     lasts = np.clip(np.ceil(spans["end"] / step - 1e-6).astype(int), firsts + 1, columns)
-    offsets, ids = _tones(spans).astype(int) * (columns + 1), spans["execution"].astype(np.intp)
+    # A span's index in `_TONES` goes by its mode while it runs, and otherwise by its state.
+    tones = np.where(spans.has(state=State.RUNNING), spans["mode"], len(Mode) + spans["state"])
+    offsets, ids = tones.astype(int) * (columns + 1), spans["execution"].astype(np.intp)
     firsts, lasts, size = firsts + offsets, lasts + offsets, len(_TONES) * (columns + 1)
     busy = np.zeros((len(rows), len(_TONES), columns), bool)
     for index, row in enumerate(rows):
