@@ -6,7 +6,6 @@ The build imports this package without NumPy, so it imports no view.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import altair as alt
@@ -22,8 +21,8 @@ Chart = alt.LayerChart | alt.VConcatChart | alt.HConcatChart
 TEMPLATES: dict[str, Callable[[Slots], alt.LayerChart]] = {
     "diagram": diagram.chart,
     "timeline": timeline.chart,
-    "rate limit": partial(counts.chart, y_title="calls in use"),
-    "latency": partial(counts.chart, y_title="count"),
+    "rate limit": counts.rate_limit,
+    "latency": counts.latency,
 }
 
 

@@ -1,4 +1,4 @@
-"""The template of the views that count calls against seconds. `views/counts.py` fills it in."""
+"""The templates that count calls against seconds. `views/counts.py` fills them in."""
 
 from typing import Any
 
@@ -11,20 +11,41 @@ from workflowsedu.charts.templates.slots import PLAIN, Slots
 _MOST_TIMES = 2 * MOST_GAPS + 4
 
 
-def chart(slots: Slots, y_title: str) -> alt.LayerChart:
-    """The calls up to the time `t`, under their title and the verdict of the moment.
+def latency(slots: Slots) -> alt.LayerChart:
+    """A histogram of the waits that have ended by the time `t`, and the deadline."""
+    return _titled(slots, *layers(slots, _seconds(slots), _calls(slots, "count")))
 
-    It has a cursor if its options say how high that is, and when it goes.
-    """
-    x, y, options = _seconds(slots), _calls(slots, y_title), slots.options
+
+def rate_limit(slots: Slots) -> alt.LayerChart:
+    """The use of a limit up to the time `t`, where a cursor stands until the run is over."""
+    x, y = _seconds(slots), _calls(slots, "calls in use")
     now = (
         cursor(slots, x)
-        .transform_filter(f"0 <= {slots.t} && {slots.t} < {options}.cursor_end")
-        .transform_calculate(top=f"{options}.cursor_top")
+        .transform_filter(f"0 <= {slots.t} && {slots.t} < {slots.options}.cursor_end")
+        .transform_calculate(top=f"{slots.options}.cursor_top")
         .encode(y, y2=alt.datum(0))
     )
     bars, *others = layers(slots, x, y)
-    drawn = [bars, now, *others, _verdict(slots)]
+    return _titled(slots, bars, now, *others)
+
+
+def _titled(slots: Slots, *marks: alt.Chart) -> alt.LayerChart:
+    """The layers under their title, with the verdict of the moment in the top left corner."""
+    verdict = (
+        alt.Chart(slots.data("verdicts"))
+        .transform_filter(f"datum.start <= {slots.t} && {slots.t} < datum.end")
+        .mark_text(
+            align="left",
+            baseline="top",
+            color=slots.colour("datum.tone"),
+            fontSize=alt.ExprRef("datum.size"),
+            fontWeight="bold",
+            limit=alt.ExprRef(f"max(width, {slots.options}.width)"),
+            **PLAIN,
+        )
+        .encode(x=alt.value(6), y=alt.value(2), text="text:N")
+    )
+    drawn = [*marks, verdict]
     title = alt.Title(slots.option("title"), anchor="start", frame="group", offset=4)
     if isinstance(subtitle := slots.option("subtitle"), alt.ExprRef):
         drawn.append(_as_mark(slots, subtitle))
@@ -70,25 +91,6 @@ def _until_zoomed(slots: Slots, scale: str, domain: str, ticks: str) -> alt.Expr
     now, first = f"domain('{scale}')", f"{slots.options}.{domain}"
     is_zoomed = f"length({now}) && ({now}[0] != {first}[0] || peek({now}) != peek({first}))"
     return alt.ExprRef(f"{is_zoomed} ? null : {slots.options}.{ticks}")
-
-
-def _verdict(slots: Slots) -> alt.Chart:
-    """The words in the top left corner."""
-    verdict: alt.Chart = (
-        alt.Chart(slots.data("verdicts"))
-        .transform_filter(f"datum.start <= {slots.t} && {slots.t} < datum.end")
-        .mark_text(
-            align="left",
-            baseline="top",
-            color=slots.colour("datum.tone"),
-            fontSize=alt.ExprRef("datum.size"),
-            fontWeight="bold",
-            limit=alt.ExprRef(f"max(width, {slots.options}.width)"),
-            **PLAIN,
-        )
-        .encode(x=alt.value(6), y=alt.value(2), text="text:N")
-    )
-    return verdict
 
 
 def _as_mark(slots: Slots, subtitle: alt.ExprRef) -> alt.Chart:

@@ -27,7 +27,7 @@ def layers(slots: Slots, x: alt.X, y: alt.Y) -> list[alt.Chart]:
 
     def points(name: str, since: str) -> alt.Chart:
         shown = alt.Chart(slots.data(name)).transform_filter(f"datum.{since} <= {t}")
-        return shown.transform_calculate(top="datum.y").encode(x, y)
+        return shown.encode(x, y)
 
     bars = stretches("Bar").mark_rect(
         fillOpacity=datum("alpha"),

@@ -1,6 +1,7 @@
 """What the views with axes are made of. Across is seconds; up or down is each view's own unit.
 
-`templates/plots.py` draws these marks. Each is hidden until its time `since`.
+`templates/plots.py` draws these marks. A mark is hidden until its time `since`, and one with no
+`bottom` is centred on its `top`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -51,7 +52,7 @@ class Pin(NamedTuple):
     """Something that happened, drawn from then on, and `dx` pixels after its time."""
 
     seconds: float
-    y: float
+    top: float
     shape: str
     tone: str
     size: float
@@ -64,7 +65,7 @@ class Remark(NamedTuple):
     """A few words `dx` pixels after a time, before it if that is negative, or else around it."""
 
     seconds: float
-    y: float
+    top: float
     text: str
     tone: str
     since: float

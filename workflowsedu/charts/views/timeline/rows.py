@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -60,46 +61,40 @@ def reasons(history: History) -> dict[str, Ids]:
 
 def arrange(history: History, matter: dict[str, Ids], room: float) -> list[Row]:
     """The rows from the top. They take about `room` pixels, or more if that many matter."""
-    rows, labels = history.own_executions, _Labels(history)
+    rows = history.own_executions
+    label = partial(_label, history, bool(np.ptp(rows["flow"])))
     if len(rows) <= _MOST_ROWS:
         why = {id_: reason for reason, ids in reversed(matter.items()) for id_ in ids.tolist()}
         if len(why) <= _MOST_MARKED:
             order = (np.array([id_]) for id_ in _under_their_callers(rows))
-            return _thinned([Row(ids, labels.of(ids), why.get(ids[0], "")) for ids in order], room)
-    marked = list(_singled_out(matter, labels))
+            return _thinned([Row(ids, label(ids), why.get(ids[0], "")) for ids in order], room)
+    marked = list(_singled_out(matter, label))
     pools = list(_pools(rows, max(int(room // LABELLED) - len(marked), 4)))
     alone = {int(row.ids[0]): row for row in marked if len(row.ids) == 1}
     # A pool of one is that execution's own row, and needs no second.
     own = [alone.pop(ids[0], None) if len(ids) == 1 else None for ids in pools]
     marked = [row for row in marked if len(row.ids) > 1 or row.ids[0] in alone]
-    return [row or Row(ids, labels.of(ids)) for row, ids in zip(own, pools, strict=True)] + marked
+    return [row or Row(ids, label(ids)) for row, ids in zip(own, pools, strict=True)] + marked
 
 
-class _Labels:
-    """What to call an execution, or several."""
-
-    def __init__(self, history: History) -> None:
-        self._history = history
-        self._has_flows = bool(np.ptp(history.own_executions["flow"]))
-
-    def of(self, ids: Ids) -> str:
-        history = self._history
-        rows = history.executions.with_ids(ids)
-        if np.ptp(rows["flow"]):
-            return f"{len(ids):,} others"
-        first, high = rows.first(), rows["number"][-1]
-        flow, low = first.flow, first.number
-        if len(ids) == 1:
-            person = first.size == 1 and history.names.get(first.item)
-            name = f"{person}, {flow}" if person and self._has_flows else person or flow
-            text = f"#{low} {name}"
-        elif high - low + 1 == len(ids):
-            text = f"#{low}\N{EN DASH}{high} {flow if self._has_flows else ''}"
-        else:
-            text = f"{len(ids):,} \N{MULTIPLICATION SIGN} {flow}"
-        depth = 0 if first.parent == NONE else min(max(first.depth, 1), _DEEPEST_INDENT)
-        indent = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}" * depth
-        return f"{indent} {text}".strip()
+def _label(history: History, has_flows: bool, ids: Ids) -> str:
+    """What to call an execution, or several. `has_flows` if the run's are of more than one flow."""
+    rows = history.executions.with_ids(ids)
+    if np.ptp(rows["flow"]):
+        return f"{len(ids):,} others"
+    first, high = rows.first(), rows["number"][-1]
+    flow, low = first.flow, first.number
+    if len(ids) == 1:
+        person = first.size == 1 and history.names.get(first.item)
+        name = f"{person}, {flow}" if person and has_flows else person or flow
+        text = f"#{low} {name}"
+    elif high - low + 1 == len(ids):
+        text = f"#{low}\N{EN DASH}{high} {flow if has_flows else ''}"
+    else:
+        text = f"{len(ids):,} \N{MULTIPLICATION SIGN} {flow}"
+    depth = 0 if first.parent == NONE else min(max(first.depth, 1), _DEEPEST_INDENT)
+    indent = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}" * depth
+    return f"{indent} {text}".strip()
 
 
 def _under_their_callers(executions: Table[ExecutionRow]) -> Iterator[int]:
@@ -122,7 +117,7 @@ def _thinned(rows: list[Row], room: float) -> list[Row]:
     return [row if row.reason else row._replace(height=thin) for row in rows]
 
 
-def _singled_out(matter: dict[str, Ids], labels: _Labels) -> Iterator[Row]:
+def _singled_out(matter: dict[str, Ids], label: Callable[[Ids], str]) -> Iterator[Row]:
     """For each reason, a row for each of a few executions, or else one row for them all."""
     seen = set[int]()
     for reason, ids in matter.items():
@@ -132,7 +127,7 @@ def _singled_out(matter: dict[str, Ids], labels: _Labels) -> Iterator[Row]:
         for one in np.split(ids, len(ids)):
             if one[0] not in seen:
                 seen.add(one[0])
-                yield Row(one, labels.of(one), reason)
+                yield Row(one, label(one), reason)
 
 
 def _pools(executions: Table[ExecutionRow], most: int) -> Iterator[Ids]:
