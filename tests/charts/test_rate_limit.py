@@ -1,5 +1,6 @@
 """The Rate limit view, as Vega draws it."""
 
+import re
 from itertools import pairwise
 
 import altair as alt
@@ -186,6 +187,7 @@ def test_a_big_run_of_many_flows_is_aggregated_with_exact_totals():
     assert sum(map(len, data.values())) <= 800
     assert max(bar.top for bar in data["Bar"]) == 37
     assert data["verdicts"][-1].text.startswith(f"{run.history.calls['limited'].sum():,} refused")
+    assert re.fullmatch(r"[\d,]+ refused: F\d \d+, others [\d,]+", data["verdicts"][-1].text)
     assert "other flows" in cell.panel.options["names"].values()
 
 

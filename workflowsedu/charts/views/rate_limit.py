@@ -179,9 +179,10 @@ def _verdicts(stage: Stage, use: LimitUse, refusals: dict[str, Floats]) -> list[
     said = []
     for now in zip(*counts.values(), strict=True):
         whose = Counter({shortened(name, 18): n for name, n in zip(counts, now, strict=True) if n})
-        parts = [f"{name} {n:,}" for name, n in whose.most_common()]
-        if len(parts) > (2 if stage.narrow else 3):
-            parts[1:] = [f"others {sum(now) - max(now):,}"]
+        ranked = sorted(whose.most_common(), key=lambda each: each[0] == _OTHERS)
+        if len(ranked) > (2 if stage.narrow else 3):
+            ranked[1:] = [("others", sum(now) - ranked[0][1])]
+        parts = [f"{name} {n:,}" for name, n in ranked]
         text = f"{sum(now):,} refused: {', '.join(parts if parts[1:] else whose)}"
         said.append((text if whose else "", Fate.FAILED))
     return verdicts(stage, moments, said)
