@@ -134,10 +134,12 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
     scene.during(ALWAYS, looks[0][1], place, *([label] if place.h >= 22 else []))
     for fate, start, end in looks:
         tone = "muted" if fate is Fate.DONE and scene.stage.hidden_harm else fate
-        fill = place._replace(tone=tone, alpha=1 if fate.is_loss else 0.18, tip=tip)
-        icon = Icon(x, y, fate, "paper" if fate.is_loss else tone, size, tip=tip)
-        name = label._replace(tone="paper", bold=True) if fate.is_loss else label
-        scene.during(start, end, fill, icon, *([name] if is_named else []))
+        ink, alpha = ("paper", 1) if fate.is_loss else (tone, 0.18)
+        scene.add(place._replace(tone=tone, start=start, end=end, alpha=alpha, tip=tip))
+        scene.add(Icon(x, y, fate, ink, size, start, end, tip))
+        if is_named:
+            ink = "paper" if fate.is_loss else "ink"
+            scene.add(label._replace(tone=ink, start=start, end=end, bold=fate.is_loss))
     if is_named:
         focus = focus_on(tile.item)
         ring = Box(place.x - 1, place.y - 1, place.w + 2, place.h + 2, "paper", radius=place.radius)

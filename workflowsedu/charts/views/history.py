@@ -156,20 +156,20 @@ def _links(
     rows, room = history.own_executions, scene.width - 2 * _PADDING
     for item, name in names.items():
         focus = focus_on(item)
-        carriers = rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])]
+        carriers = list(rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])])
         for row in carriers:
             if place := places.get(row.id):
                 scene.during(row.created, FOREVER, place.frame("ink", focus=focus))
                 if row.size == 1:
                     scene.targets.append(Target(*place[:4], focus, ""))
-        own = carriers.where(size=1)
+        own = [row for row in carriers if row.size == 1]
         numbers = [f"#{row.number:,}" for row in own or carriers]
         if len(numbers) > 3:
             numbers[2:] = [f"{len(numbers) - 2} more"]
         text, since = f"No row for {name}", 0.0
         label = Label(_PADDING, y, f"{text} yet", "ink", bold=True, limit=room, focus=focus)
         if carriers:
-            since = (own or carriers).first().created
+            since = (own or carriers)[0].created
             scene.during(ALWAYS, since, label)
             text += f" alone, only the batch's {listing(numbers)}"
         if own:

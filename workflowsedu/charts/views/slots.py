@@ -1,6 +1,7 @@
 """Slots: calls fill the places of a limit, or bounce off, wait and try again."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def _roots(calls: Table[CallRow]) -> Table[ExecutionRow]:
 class _Slots:
     def __init__(self, history: History, stage: Stage, use: LimitUse) -> None:
         self.history, self.stage, self.use, self.scene = history, stage, use, Scene(stage)
+        self._execution = cache(history.execution)
         by_flow = _roots(use.counted).by("flow") + _roots(use.refused).by("flow")
         self.flows = [*dict(by_flow)]
         self.heads: dict[str, Point] = {}
@@ -57,7 +59,7 @@ class _Slots:
             self.right = Rect(0, self.yard.bottom + 26, width, 210)
 
     def _flow_of(self, call: CallRow) -> str:
-        return self.history.execution(self.history.execution(call.execution).root).flow
+        return self._execution(self._execution(call.execution).root).flow
 
     def _tone(self, flow: str) -> str:
         return f"flow {min(self.flows.index(flow), _MOST_FLOWS) + 1}"
@@ -65,7 +67,7 @@ class _Slots:
     def _thing(self, call: CallRow, at: Point, size: float, tone: str = "") -> list[Mark]:
         """A call: a person if it is for one and there is room for the name, or else a square."""
         tone = tone or self._tone(self._flow_of(call))
-        name = self.history.names.get(self.history.execution(call.execution).item)
+        name = self.history.names.get(self._execution(call.execution).item)
         if name and size >= PERSON - 4:
             return token(at, name, tone, size, size)
         return [_square(at, size * 0.85, tone)]
