@@ -5,6 +5,7 @@ import zipfile
 from xml.etree import ElementTree
 
 import markdown
+import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
@@ -13,6 +14,7 @@ from tests.charts.awkward import CARD, FLOW, awkward_run
 from tests.pages import Page
 from workflowsedu.charts.files import images
 from workflowsedu.charts.sources import DISCLAIMER
+from workflowsedu.labs.catalog import labs
 from workflowsedu.labs.lessons import batches, tour
 
 
@@ -182,3 +184,24 @@ def test_without_vl_convert_images_get_a_sentence_and_markdown_no_picture(tmp_pa
     with pytest.raises(wf.ScenarioError, match="Images cannot be made in a browser-only site"):
         wf.export(batches.lab, tmp_path / "a.gif")
     assert "![" not in wf.export(batches.lab, tmp_path / "a.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["mine.png", "mine.gif"])
+def test_an_image_replaces_only_one_of_ours(tmp_path, name):
+    run, path = batches.lab.run(), tmp_path / name
+    Image.new("RGB", (4, 4)).save(path)
+    with pytest.raises(wf.ScenarioError, match="did not write it"):
+        wf.export(run, path, views=["fates"])
+    path.unlink()
+    assert wf.export(run, path, views=["fates"]) == wf.export(run, path, views=["fates"])
+
+
+def test_a_gif_has_the_tints_of_a_png(tmp_path):
+    run = labs()["low-latency-cost"].run()
+    gif, png = (
+        Image.open(wf.export(run, tmp_path / name, views=["queues"])).convert("RGB")
+        for name in ("lanes.gif", "lanes.png")
+    )
+    largest = [[c for _, c in sorted(each.getcolors(10**6))[-4:]] for each in (gif, png)]
+    for colour in largest[1]:
+        assert min(np.abs(np.subtract(colour, other)).max() for other in largest[0]) <= 2

@@ -92,7 +92,8 @@ def export(
     suffix_of(target.name)
     check_writable(target)
     files = files_of(subject, target.name, _listed(views or ()), controls, look, title)
-    check_is_ours(target)
+    for name in files:
+        check_is_ours(target.with_name(name))
     write_whole(target, files.pop(target.name), beside=files)
     return target
 

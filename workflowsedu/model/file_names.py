@@ -34,9 +34,12 @@ def _can_name_a_file(name: str) -> bool:
 
 
 def check_is_ours(path: Path) -> None:
-    """Refuse to replace a page or a text that we did not write. Each of ours has our name in it."""
-    is_text = path.suffix.lower() in (".html", ".md", ".svg") and path.is_file()
-    if is_text and (content := path.read_bytes()).strip() and b"by workflowsedu" not in content:
+    """Refuse to replace a file that we did not write. Each of ours has our name in it."""
+    if (
+        path.is_file()
+        and (content := path.read_bytes()).strip()
+        and b"by workflowsedu" not in content
+    ):
         raise ScenarioError(
             f"{path} is there already, and workflowsedu did not write it. Choose another name or "
             "folder, or move that file away."

@@ -17,6 +17,7 @@ from workflowsedu.charts.marks import Label, Line
 from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.picture import GAP, Cell, Layout
 from workflowsedu.charts.scene import Scene, Stage, stretches
+from workflowsedu.charts.sources import DISCLAIMER
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.model.part import ScenarioError
 from workflowsedu.progress import progress_bar
@@ -50,12 +51,22 @@ def still(spec: dict[str, Any], suffix: str) -> bytes:
     """Any Vega-Lite chart, as ".png" or ".svg"."""
     if suffix == ".svg":
         return str(_converter().vegalite_to_svg(spec, allowed_base_urls=[])).encode()
-    return bytes(_converter().vegalite_to_png(spec, scale=_SHARPNESS, allowed_base_urls=[]))
+    return _signed(_converter().vegalite_to_png(spec, scale=_SHARPNESS, allowed_base_urls=[]))
 
 
 def png(illustration: Illustration) -> bytes:
     """One frame, at twice the size for slides."""
-    return bytes(_converter().svg_to_png(_Camera(illustration).svg(), _SHARPNESS))
+    return _signed(_converter().svg_to_png(_Camera(illustration).svg(), _SHARPNESS))
+
+
+def _signed(content: bytes) -> bytes:
+    """The PNG, with words by which a later export knows that it may replace it."""
+    from PIL import Image, PngImagePlugin
+
+    about, file = PngImagePlugin.PngInfo(), io.BytesIO()
+    about.add_text("Comment", DISCLAIMER)
+    Image.open(io.BytesIO(content)).save(file, "PNG", pnginfo=about)
+    return file.getvalue()
 
 
 def svg(illustration: Illustration) -> bytes:
@@ -70,7 +81,9 @@ def gif(illustration: Illustration) -> bytes:
 
     @cache
     def pixels(panel: str) -> Image.Image:
-        return Image.open(io.BytesIO(_converter().svg_to_png(panel, 1))).convert("RGBA")
+        """vl-convert has multiplied each colour by its opacity, which would turn tints to grey."""
+        drawn = Image.open(io.BytesIO(_converter().svg_to_png(panel, 1))).convert("RGBA")
+        return Image.frombytes("RGBa", drawn.size, drawn.tobytes()).convert("RGBA")
 
     times = np.interp(np.linspace(0, 1, _FRAMES), clock.shares, clock.times).tolist()
     frames: list[Image.Image] = []
@@ -87,7 +100,8 @@ def gif(illustration: Illustration) -> bytes:
     step = round(min(clock.seconds, _LONGEST_GIF_SECONDS) * 1000 / len(times), -1)
     durations = [_HOLD_MS, *[step] * (len(times) - 1), _HOLD_MS]
     file = io.BytesIO()
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    playback = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
+    first.save(file, "GIF", comment=DISCLAIMER, **playback)
     return file.getvalue()
 
 

@@ -169,7 +169,7 @@ class _Queues:
         parked = [stay for stay in self.stays if stay.state not in _ON_A_LANE]
         most = int((self.width - 130) // _SEAT)
         for stay, seat in zip(parked, pieces.seats(s[:2] for s in parked), strict=True):
-            at = (130 + (seat + 0.5) * _SEAT, y) if seat < most else None
+            at = (self.width - GAP - (seat + 0.5) * _SEAT, y) if seat < most else None
             self.places[stay.execution.id].append(_Place(stay.start, at, stay))
             if at:
                 pieces.drain(self.scene, at, PERSON / 2 + 4, stay.state, *stay[:2], FOREVER)
