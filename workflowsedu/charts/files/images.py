@@ -81,9 +81,11 @@ def gif(illustration: Illustration) -> bytes:
 
     @cache
     def pixels(panel: str) -> Image.Image:
-        """vl-convert has multiplied each colour by its opacity, which would turn tints to grey."""
-        drawn = Image.open(io.BytesIO(_converter().svg_to_png(panel, 1))).convert("RGBA")
-        return Image.frombytes("RGBa", drawn.size, drawn.tobytes()).convert("RGBA")
+        """On paper, as vl-convert loses the tint of what is nearly transparent."""
+        paper = f'<rect width="100%" height="100%" fill="{camera.palette["paper"]}"/>'
+        return Image.open(
+            io.BytesIO(_converter().svg_to_png(panel.replace(">", f">{paper}", 1), 1))
+        )
 
     times = np.interp(np.linspace(0, 1, _FRAMES), clock.shares, clock.times).tolist()
     frames: list[Image.Image] = []
@@ -91,7 +93,7 @@ def gif(illustration: Illustration) -> bytes:
         for time in [camera.time, *times]:
             frame = Image.new("RGB", camera.size, camera.palette["paper"])
             for corner, panel in camera.panels(time, motion=bool(frames)):
-                frame.paste(pixels(panel), corner, pixels(panel))
+                frame.paste(pixels(panel), corner)
             indexes, colours = _with_a_palette(np.asarray(frame.convert("RGBX")))
             frames.append(Image.fromarray(indexes))
             frames[-1].putpalette(colours)
