@@ -36,9 +36,15 @@ def test_the_riskiest_flow_breaks_and_its_fix_holds(lab):
     lab.flow.index = 1
     assert fates(lab)["never started"] > 30
     lab.apply.click()
-    assert fates(lab) == {"done": 100}
+    assert (fates(lab), "Depends" in lab.verdict.value) == ({"done": 100}, False)
     lab.send.click()
     assert lab.playground.scenario.flows == lab.test.fixes[0].scenario.flows
+
+
+def test_the_connectors_retries_decide_the_second_flow(lab):
+    lab.flow.index = 1
+    lab.knowing.fields["A connector's own retries"].value = "3"
+    assert "holds" in lab.knowing.verdict.value
 
 
 def test_the_chosen_flow_follows_the_load(lab):
@@ -54,7 +60,9 @@ def test_what_is_stated_reaches_the_ranking_the_report_and_the_file(lab, monkeyp
     assert lab.flow.label == "Announce a leaver: loses"
     lab.knowing.reason.value = "Only a courtesy"
     lab.knowing.accept.click()
-    assert "Only a courtesy" in lab.report.make()[1].decode()
+    _, _, tables = lab.report.make()[1].decode().partition("## Fix first")
+    to_fix, _, rest = tables.partition("## No loss found")
+    assert ("Announce a leaver" in to_fix, "Only a courtesy" in rest) == (False, True)
     again = own_flow.OwnFlow(Playground())
     again.knowing.load(*lab.knowing.download.make())
     assert again.flow.options == lab.flow.options

@@ -272,6 +272,7 @@ def test_a_flow_that_loses_on_some_seeds_does_not_hold_and_a_slow_one_says_so():
     tests = {name.strip(): test for name, test in checked.tests.items()}
     assert tests["O365 Activation"].verdict == "depends"
     assert "years" in wording.summary(tests["O365 Staged Deactivation"])
+    assert "years late" in wording.in_brief(tests["O365 Staged Deactivation"])
 
 
 def test_a_helper_that_takes_no_input_is_run_as_a_job():

@@ -98,7 +98,7 @@ class CheckedFile:
 def _untold(test: LoadTest) -> Iterator[str]:
     """What no finding says of a test."""
     if test.evidence.losing:
-        yield f"Verdict: {wording.in_brief(test)}."
+        yield f"Verdict: {wording.in_brief(test)}"
         yield from (f"To learn {each.text}: {each.look_up}" for each in test.questions)
     else:
         yield from (f"Verdict: {test.verdict}.", wording.summary(test), *wording.bursts(test))

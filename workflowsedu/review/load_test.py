@@ -9,6 +9,7 @@ from workflowsedu.model.facts import UNKNOWNS
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.okta.conditions import is_open
 from workflowsedu.problems.finding import Finding
+from workflowsedu.problems.kinds.wait_blocks_batch import WaitBlocksBatch
 from workflowsedu.review import breaking, fixing
 from workflowsedu.review.breaking import BreakingPoint
 from workflowsedu.review.fixing import Fixes
@@ -19,6 +20,7 @@ from workflowsedu.review.verdict import Evidence, Verdict
 from workflowsedu.words import count, few, quoted
 
 _LARGE_BURST, _LARGEST_BURST, _MANY_CALLERS = 500, 2000, 100
+_DAY = 86_400
 _FEW_CALLS = 5
 """We take it that any service allows a job so many calls in a minute."""
 _BEHIND_CARDS = "the rate limit of what its API Connector cards call"
@@ -77,6 +79,13 @@ class LoadTest:
         return {name: n for name, n in demand.items() if n > _FEW_CALLS or not is_job}
 
     @property
+    def held_up(self) -> float:
+        """The most seconds that an event waits behind the others of its batch, if over a day."""
+        problems = (problem for each in self.evidence.trials.values() for problem in each.problems)
+        waits = (each.seconds for each in problems if isinstance(each, WaitBlocksBatch))
+        return max((seconds for seconds in waits if seconds > _DAY), default=0)
+
+    @property
     def questions(self) -> list[Question]:
         """What a verdict of "depends" depends on."""
         if self.evidence.losing:
@@ -86,8 +95,8 @@ class LoadTest:
             for name in self.demand
         )
         return [
-            *dict.fromkeys(Question(each.question, each.fix) for each in self.doubts),
             *(Question(text, _LOOK_UP_LIMIT) for text in limits),
+            *dict.fromkeys(Question(each.question, each.fix) for each in self.doubts),
         ]
 
     def _question(self, name: str) -> Question:

@@ -38,8 +38,9 @@ class RankedFlow(NamedTuple):
     def risk(self) -> tuple[float, ...]:
         """A sort key: by its verdict, how often and how much it loses, and its questions."""
         if not (test := self.test):
-            return VERDICTS.index("depends"), 0
+            return True, VERDICTS.index("depends")
         return (
+            not (test.evidence.losing or test.held_up),
             VERDICTS.index(test.verdict),
             -len(test.evidence.losing) / len(test.evidence.trials),
             -min(test.result.lost / test.size, 1),

@@ -53,12 +53,19 @@ def _figure(n: int, total: int) -> str:
 
 def in_brief(test: LoadTest) -> str:
     """The verdict and its load, in a few words."""
-    guess = "" if test.is_stated or test.size == 1 else " (our guess)"
+    load = test.load + ("" if test.is_stated or test.size == 1 else " (our guess)")
+    told = f"holds {load}."
     if test.evidence.losing:
-        return f"{test.verdict}. With {test.load}{guess}, it {harm(test)}"
-    if test.verdict == "depends":
-        return f"depends on {test.questions[0].text}"
-    return f"holds {test.load}{guess}"
+        cases = " in some cases" if test.verdict == "depends" else ""
+        told = f"{test.verdict}. With {load}, it {harm(test)}{cases}."
+    elif test.verdict == "depends":
+        told = f"depends on {test.questions[0].text}."
+    return f"{told} {_held_up(test)}".strip()
+
+
+def _held_up(test: LoadTest) -> str:
+    late = f"Events start up to about {rough_time(test.held_up)} late"
+    return f"{late}, as each waits behind the others of its batch." if test.held_up else ""
 
 
 def summary(test: LoadTest) -> str:
@@ -78,7 +85,7 @@ def summary(test: LoadTest) -> str:
         told += f" {rest} depends on {decides}." if decides else ""
     longest = max(each.seconds for each in test.evidence.trials.values())
     takes = f"It takes up to about {rough_time(longest)}." if longest > _LONG_TIME else ""
-    return " ".join(filter(None, [told, _beside(test), takes]))
+    return " ".join(filter(None, [told, _beside(test), _held_up(test) or takes]))
 
 
 def _beside(test: LoadTest) -> str:

@@ -22,11 +22,11 @@ from workflowsedu.review.checking import Checked, UnreadableFile
 from workflowsedu.review.loads import StatedLoad
 from workflowsedu.review.report import lesson_of, places, read_alike, title_of
 from workflowsedu.review.tenant import RankedFlow, files_read, ranked, shared_limits, totals
-from workflowsedu.words import capital, count, few, listing, quoted
+from workflowsedu.words import capital, count, few, listing, quoted, shortened
 
 SUFFIXES = (".html", ".md")
 
-_TITLE, _WIDTH = "Okta Workflows under load", 900
+_TITLE, _WIDTH, _LONGEST_STEP = "Okta Workflows under load", 900, 160
 _METHOD = (
     "An export does not say how events are spread, how long cards take, which branch runs or "
     "whether a connector retries. So each flow was run in several cases. It loses work if it does "
@@ -105,15 +105,25 @@ def _load_in_words(load: StatedLoad) -> str:
 
 
 def _to_fix(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
-    for number, (_, name, test) in enumerate(flows, 1):
-        if test and test.evidence.losing:
-            fix = count(len(test.fixes[0].steps), "step") if test.fixes else "none found"
-            yield [str(number), name, capital(wording.in_brief(test)), fix]
+    """A flow whose findings have been accepted needs no fix."""
+    for number, flow in enumerate(flows, 1):
+        if not ((test := flow.test) and (test.evidence.losing or test.held_up)):
+            continue
+        findings = flow.review.findings
+        steps = [f.fix for f in findings if test.held_up and f.rule == "wait-blocks-batch"][:1]
+        if test.evidence.losing and not any(
+            f.lost and f.flow == flow.name for f in flow.file.accepted
+        ):
+            steps += test.fixes[0].steps if test.fixes else [test.fixes.obstacle]
+        if steps:
+            more = f" And {count(len(steps) - 1, 'more step')}." if steps[1:] else ""
+            first = shortened(steps[0], _LONGEST_STEP)
+            yield [str(number), flow.name, capital(wording.in_brief(test)), first + more]
 
 
 def _without_loss(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
     for number, (_, name, test) in enumerate(flows, 1):
-        if test and not test.evidence.losing:
+        if test and not (test.evidence.losing or test.held_up):
             yield [str(number), name, capital(wording.in_brief(test))]
 
 
@@ -122,7 +132,7 @@ def _to_look_up(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
     for number, flow in enumerate(flows, 1):
         for question in flow.test.questions if flow.test else ():
             numbers[question].append(str(number))
-    return ([capital(text), where, ", ".join(ns)] for (text, where), ns in numbers.items())
+    return ([capital(text), where, f"No. {listing(ns)}"] for (text, where), ns in numbers.items())
 
 
 def _not_tested(results: Sequence[Checked], flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
@@ -131,11 +141,10 @@ def _not_tested(results: Sequence[Checked], flows: Sequence[RankedFlow]) -> Iter
         for each in flow.review.findings:
             if each.rule in ("not-run", "not-in-log", "users-not-applied"):
                 yield [flow.name, each.consequence]
-    if unreached := [quoted(name) for f in files_read(results) for name in f.export.unreached]:
-        yield [
-            few(unreached, most=8),
-            "No flow with a trigger in their file leads to these helpers.",
-        ]
+    for export in (file.export for file in files_read(results)):
+        if names := few(map(quoted, export.unreached), most=8):
+            why = f"No flow with a trigger leads to {names}."
+            yield [export.name, why if export.started else f"Nothing in it was run. {why}"]
     yield ["Every flow", f"{wording.NOT_LOOKED_AT} {DISCLAIMER}"]
 
 

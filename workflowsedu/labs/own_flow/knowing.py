@@ -54,7 +54,9 @@ class Knowing(widgets.VBox):  # type: ignore[misc]
         upload = Upload("Open your settings", self.load, accept=".toml", megabytes=1)
         files = row(self.accept, self.download, *[upload] * uploads_allowed())
         accepting = grid(self.finding, self.reason)
-        super().__init__([self._grid, accepting, files, self.problem, self._listed])
+        self.verdict = widgets.HTML()
+        """The verdict in brief, as the full one is off the screen while these fields are on it."""
+        super().__init__([self.verdict, self._grid, accepting, files, self.problem, self._listed])
 
     def forget(self) -> None:
         """Drop what was stated on screen. What came from a settings file stays."""

@@ -130,6 +130,8 @@ class OwnFlow(Frame):
             return
         flow, test, log = self.chosen, self.test, self.opening.log
         self._is_fixed, self.verdict.value = False, _verdict(test) if test else ""
+        brief = escape(wording.in_brief(test)) if test else "none."
+        self.knowing.verdict.value = f'<p role="status"><b>Verdict:</b> {brief}</p>'
         set_class(self.apply, "wfe-hidden", True)
         self._show()
         if test:
@@ -146,7 +148,13 @@ class OwnFlow(Frame):
             self.log_chart.show(log_chart(log, _CHART_WIDTH, at_risk))
 
     def _toggle_fix(self) -> None:
+        test = self.test
+        assert test
         self._is_fixed = not self._is_fixed
+        self.verdict.value = _verdict(test) + "".join(_after_searching(test))
+        if self._is_fixed:
+            held = f"With {escape(test.load)}, nothing is lost in any case that we tried."
+            self.verdict.value = f"<p><b>With the fix:</b> {held}</p>{fix_html(test.fixes[0])}"
         self._show()
 
     def scenario(self) -> wf.Scenario:
