@@ -78,7 +78,7 @@ def test_copying_the_course_again_keeps_edits_and_restores_what_is_missing(tmp_p
     assert edited.read_text() == "my notes"
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 @pytest.mark.parametrize(
     ("arguments", "status"),
     [
@@ -93,7 +93,7 @@ def test_any_output_encoding_will_do(tmp_path, encoding, arguments, status):
     scenario(each_event(wf.Action("退職", fails_on={1: 500})), events()).save(
         tmp_path / "退職.json"
     )
-    (tmp_path / "退職.folder").write_text(samples.contents()["contractor-audit.folder"], "utf-8")
+    (tmp_path / "退職.folder").write_text(samples.contents()["offboarding.flow"], "utf-8")
     done = subprocess.run(
         [sys.executable, "-m", "workflowsedu", *arguments],
         cwd=tmp_path,

@@ -20,7 +20,6 @@ if not os.environ.get("OKTA_EXPORTS"):
     pytest.skip("OKTA_EXPORTS names no folder of real exports.", allow_module_level=True)
 
 FILES = sorted(Path(os.environ["OKTA_EXPORTS"]).glob("*/*.f*"))
-UNIQUE = "zz__Generate-Unique-Username"
 NO_LOSS = {"done", "filtered"}
 
 
@@ -229,7 +228,8 @@ def test_a_loop_over_a_sample_of_ten_makes_ten_calls():
 
 
 def test_a_helper_that_is_not_in_the_file_gets_no_flow_throttled():
-    assert not checked_flow("pagerdutyOffboarding", "1. Trigger", burst=800)[0].result.throttled
+    export = read("pagerdutyOffboarding")
+    assert not trial(export.scenario(export.started[0].flow.name, burst=800)).throttled
 
 
 def test_a_wait_until_thirty_days_from_now_holds_up_each_event_for_that_long():
@@ -332,9 +332,9 @@ def test_google_sheets_takes_sixty_rows_a_minute():
 
 
 def test_late_answers_to_an_inline_hook_are_not_blamed_on_a_mail_sent_afterwards():
-    _, findings = checked_flow(
-        UNIQUE, "inlineHookHandler", **own_burst(UNIQUE, "inlineHookHandler", 200)
-    )
+    export = read("zz__Generate-Unique-Username")
+    [name] = [each.flow.name for each in export.started if "inlineHookHandler" in each.flow.name]
+    findings = wf.review(export.scenario(name, burst=800)).findings
     assert [finding.rule for finding in findings if finding.lost] == ["inline-hook-budget"]
 
 

@@ -85,6 +85,6 @@ def style(colour: Callable[[str], object]) -> dict[str, Any]:
     }
 
 
-_SERIES_TONES = (Mode.LOW_LATENCY, Fate.SKIPPED, "flow 2", Fate.DONE_TWICE, Fate.FAILED, "muted")
+_SERIES_TONES = (Mode.LOW_LATENCY, Fate.SKIPPED, Fate.DONE_TWICE, "flow 2", Fate.FAILED, "muted")
 SERIES = [PALETTES["light"][tone] for tone in _SERIES_TONES]
 """The colours of lines and bars that stand for no mode or fate."""
