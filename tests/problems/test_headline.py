@@ -72,6 +72,16 @@ COPY = wf.ReadRow("Users", 1), wf.WriteRow("Users", 1, wf.Value("row"))
             "waits behind each event's wait.",
         ),
         (
+            [
+                each_event(wf.Action("Tell IT"), wf.Action("Suspend", "App")),
+                events(),
+                wf.Service("App"),
+                wf.BrokenConnection("App", at=0),
+            ],
+            "The event was missed: the connection was broken, so “Suspend” got 401 from App, after "
+            "“Tell IT” had run. Execution History shows one error.",
+        ),
+        (
             [*job(wf.CallFlowAsync("Helper")), helper(wf.ReturnError(name="Stop"))],
             "“Helper” failed once: “Stop” ended the flow with an error. Execution History shows "
             "one error.",
@@ -83,7 +93,7 @@ def test_each_kind_of_outcome_has_its_headline(parts, headline):
 
 
 def test_a_total_in_state_is_named_although_every_record_is_done():
-    assert pagination.lab.run().headline().startswith("The total “count” ends at 1, not 30: each")
+    assert pagination.lab.run().headline().startswith("The last helper's “count” ends at 1, not 30")
 
 
 def test_a_run_that_is_repeated_counts_users_and_not_records():

@@ -36,9 +36,17 @@ def gist(history: History, problems: Sequence[Problem]) -> str:
     if first.harm is Harm.DELAY:
         return capital(f"{_what_went_well(history)}, but {first.consequence}: {first.cause}")
     alike = _by_harm(problems)[0]
-    n = sum(each.who.n for each in alike if type(each) is type(first))
-    some = f"for {n:,} of them, " if n < sum(each.who.n for each in alike) else ""
-    return capital(f"{_consequence(alike)}: {some}{first.cause}")
+    return capital(f"{_consequence(alike)}: {_causes(alike)}")
+
+
+def _causes(alike: Sequence[Problem]) -> str:
+    """Up to two causes of the first problem's kind, each with its count unless it holds for all."""
+    causes = Counter[str]()
+    for each in (each for each in alike if type(each) is type(alike[0])):
+        causes[each.cause] += each.who.n
+    if causes[alike[0].cause] == sum(each.who.n for each in alike):
+        return alike[0].cause
+    return "; ".join(f"for {n:,} of them, {cause}" for cause, n in causes.most_common(2))
 
 
 def explanation(history: History, problems: Sequence[Problem]) -> list[str]:

@@ -25,7 +25,8 @@ def _overview(history: History) -> Iterator[str]:
         )
         yield f"Execution History shows {count(len(rows), 'execution')}: {endings}"
     if others := len(history.executions) - len(rows):
-        yield f"other tenants put {count(others, 'execution')} in the standard queue"
+        queue = "the standard queue" if history.platform.low_latency else "the queue"
+        yield f"other tenants put {count(others, 'execution')} in {queue}"
 
 
 def _incidents(history: History) -> Iterator[str]:

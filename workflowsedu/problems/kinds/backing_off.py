@@ -21,6 +21,8 @@ from workflowsedu.words import capital, count, duration, quoted
 @dataclass(frozen=True, kw_only=True)
 class BackedOff(Problem):
     refused: int
+    was_demoted: bool
+    """Whether just one execution backed off, and that cost it low-latency mode."""
 
     rule, lesson = "high-concurrency", "06-rate-limits"
 
@@ -28,13 +30,15 @@ class BackedOff(Problem):
     def detect(cls, history: History) -> Iterator[Problem]:
         for place, spans in history.own_spans(State.BACKING_OFF).by("place"):
             spans = spans.sorted("start")
+            touched = spans.first_of_each("execution").join()
             yield cls.of_executions(
                 history,
-                spans.first_of_each("execution").join(),
+                touched,
                 moment=spans.first().start,
                 place=place,
                 seconds=float(np.bincount(spans["execution"], spans["end"] - spans["start"]).max()),
                 refused=len(history.calls.where(place=place, limited=True)),
+                was_demoted=len(touched) == 1 and touched.first().demoted_on == place,
             )
 
     @classmethod
@@ -91,7 +95,10 @@ class BackedOff(Problem):
     @property
     def consequence(self) -> str:
         assert self.place
-        return f"{quoted(self.place.title)} waited for up to {duration(self.seconds)} to try again"
+        card, how_long = quoted(self.place.title), duration(self.seconds)
+        if self.was_demoted:
+            return f"{quoted(self.flow)} lost low-latency mode at {card}, and waited {how_long}"
+        return f"{card} waited for up to {how_long} to try again"
 
     @property
     def cause(self) -> str:
@@ -101,4 +108,7 @@ class BackedOff(Problem):
 
     @property
     def callout(self) -> str:
+        if self.was_demoted:
+            who = self.who.name or "the execution"
+            return capital(f"{self.cause}, so {who} drops to the standard queue")
         return capital(f"{self.cause}, and the retries waited for up to {duration(self.seconds)}")

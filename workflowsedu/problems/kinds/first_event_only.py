@@ -12,6 +12,7 @@ from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.repair import Repair, move_into_loop, work_of
 from workflowsedu.results.fates.outcome import Why
 from workflowsedu.results.history import History
+from workflowsedu.words import was_or_were
 
 _REWIRE = (
     "Leave behind any card that reads the list of events out of the request. Delete the one that "
@@ -60,7 +61,8 @@ class FirstEventOnly(Problem):
 
     @property
     def callout(self) -> str:
-        return f"With no loop, the cards saw only the first event, and not {self.who.briefly}"
+        missed = f"{self.who.briefly} {was_or_were(self.who.n)} missed"
+        return f"With no loop, the cards saw only the first event, so {missed}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if work := work_of(self.scenario.flows_by_name[self.flow]):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workflowsedu.model.terms import Demotion, Mode, State
+from workflowsedu.model.terms import Demotion, Mode, Start, State
 from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.reasons import DEMOTED_BECAUSE
 from workflowsedu.results.history import History
-from workflowsedu.words import count, duration, quoted
+from workflowsedu.words import capital, count, duration, quoted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +17,10 @@ class InLine(Problem):
     queue: Mode
     demoted_by: Demotion | None
     """What had sent the one that waited longest to this queue, if anything."""
+    is_async: bool
+    """Whether the one that waited longest is an async helper, for which no caller waits."""
+    are_all_async: bool
+    """Whether all are such executions of that one helper."""
 
     lesson = "01-queues"
 
@@ -40,12 +44,20 @@ class InLine(Problem):
                 seconds=float(waits.max()),
                 queue=queue,
                 demoted_by=longest.demoted_by if is_demoted else None,
+                is_async=longest.start is Start.ASYNC,
+                are_all_async=bool(touched.has(flow=longest.flow, start=Start.ASYNC).all()),
             )
 
     @property
     def consequence(self) -> str:
         how_long = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
-        return f"{count(self.who.n, 'execution')} stood in the {self.queue} queue for {how_long}"
+        who = self._helper if self.are_all_async else count(self.who.n, "execution")
+        where = f"the {self.queue} queue" if self.scenario.platform.low_latency else "line"
+        return f"{who} stood in {where} for {how_long}"
+
+    @property
+    def _helper(self) -> str:
+        return f"the async helper {quoted(self.flow)}"
 
     @property
     def cause(self) -> str:
@@ -56,7 +68,12 @@ class InLine(Problem):
 
     @property
     def callout(self) -> str:
-        who = self.who.name or "an execution"
+        who, stands = (
+            self.who.name or "an execution",
+            f"stands in line for {duration(self.seconds)}",
+        )
+        if self.is_async:
+            return capital(f"{self._helper} {stands}, but its caller does not wait for it")
         if self.place:
             return f"{quoted(self.place.title)} sent {who} to the back of the standard queue"
-        return f"Every worker is busy, so {who} stands in line for {duration(self.seconds)}"
+        return f"Every worker is busy, so {who} {stands}"

@@ -13,7 +13,7 @@ class Disconnected(Problem):
 
     @property
     def cause(self) -> str:
-        return f"{super().cause}, whose connection was broken"
+        return f"the connection was broken, so {super().cause}"
 
     @property
     def callout(self) -> str:

@@ -78,7 +78,7 @@ class LostUpdate(Problem):
 
     @property
     def callout(self) -> str:
-        who = self.who.name or "This execution"
+        who = self.who.name or "One execution"
         return f"{who} read before another had written, so an update is lost"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:

@@ -7,12 +7,14 @@ import numpy as np
 
 from workflowsedu.problems.problem import Harm, Problem, Who
 from workflowsedu.results.history import History
-from workflowsedu.words import capital
+from workflowsedu.words import capital, quoted
 
 
 @dataclass(frozen=True, kw_only=True)
 class WrongState(Problem):
     was_overtaken: bool
+    states: tuple[str, str] | None
+    """Of a lone user who was given a state: the one downstream, and the true one, in quotes."""
 
     lesson = "05-delivery"
 
@@ -24,6 +26,8 @@ class WrongState(Problem):
         events = history.items.where(subject=wrong).without(delivery=0).sorted("subject", "settled")
         is_older = (np.diff(events["subject"]) == 0) & (np.diff(events["happened"]) < 0)
         last = events.where(subject=events.first().subject)[-1:].first()
+        true, written = users[wrong[0]]
+        is_lone = len(wrong) == 1 and written is not None
         yield cls(
             scenario=history.scenario,
             harm=Harm.WRONG,
@@ -32,18 +36,27 @@ class WrongState(Problem):
             moment=float(np.fmin(last.settled, history.duration)),
             item=last.id,
             was_overtaken=bool(is_older.any()),
+            states=(quoted(str(written)), quoted(true)) if is_lone else None,
         )
 
     @property
     def consequence(self) -> str:
-        return f"{self.who} ended up in the wrong state downstream"
+        return f"{self.who} {self._ending}"
+
+    @property
+    def _ending(self) -> str:
+        if self.states:
+            return "ended up {} downstream, not {}".format(*self.states)
+        return "ended up in the wrong state downstream"
 
     @property
     def cause(self) -> str:
+        if self.was_overtaken and self.states:
+            return f"the older {self.states[0]} event was handled last"
         if self.was_overtaken:
             return "an older event was handled after a newer one"
         return "no Action wrote the latest state"
 
     @property
     def callout(self) -> str:
-        return capital(f"{self.cause}, so {self.who.briefly} ended up in the wrong state")
+        return capital(f"{self.cause}, so {self.who.briefly} {self._ending}")

@@ -25,9 +25,8 @@ class ReadTooSoon(Problem):
 
     @property
     def cause(self) -> str:
-        return (
-            f"{super().cause}, which shows a new user only {duration(self.seconds)} after the write"
-        )
+        lag = duration(self.seconds)
+        return f"the app needs {lag} to show a new user, so {super().cause}"
 
     @property
     def callout(self) -> str:

@@ -45,7 +45,8 @@ class WrongTotal(Problem):
     @property
     def consequence(self) -> str:
         value, expected = number(self.ending.value), number(self.ending.expected)
-        return f"the total {quoted(self.name)} ends at {value}, not {expected}"
+        whose = "the last helper's" if self.flaw is Flaw.STATE_IS_COPIED else "the total"
+        return f"{whose} {quoted(self.name)} ends at {value}, not {expected}"
 
     @property
     def cause(self) -> str:
