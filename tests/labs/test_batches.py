@@ -46,3 +46,9 @@ def test_handing_over_the_calls_too_holds_for_twenty_but_not_for_a_hundred():
     *on_screen, others = challenge.scores(challenge.answer | {"handed_over": batches.ALL_THREE})
     assert all(score.is_met for score in on_screen)
     assert others.measured == "with 100 leavers, 76 missed"  # Of the 25 let in, one fails.
+
+
+def test_the_loops_readout_tells_its_time_and_how_often_the_batch_came():
+    step = lab.steps[-1]
+    figures = [step.figure(lab.run(**step.settings, batch_size=n)) for n in (7, 8)]
+    assert figures == ["done in 2.8 s, sent once", "done in 3.2 s, sent twice"]

@@ -76,3 +76,12 @@ def test_near_misses_do_not_solve_the_challenge(settings, met):
 def test_a_blind_rerun_shows_as_done_twice_and_a_sweep_does_not():
     assert lab.run(repair="Re-run for everyone").fates() == {"done": 28, "done twice": 12}
     assert lab.run(repair="Reconciling sweep").fates() == {"done": 28, "filtered": 12}
+
+
+def test_overtaking_is_told_by_its_states():
+    run = delivery.order.run()
+    assert run.problems[0].callout == (
+        "The older “deactivated” event was handled last, so Ana ended up “deactivated” "
+        "downstream, not “active”"
+    )
+    assert run.headline().startswith("The user ended up “deactivated” downstream, not “active”")

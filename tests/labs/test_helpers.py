@@ -7,22 +7,15 @@ from workflowsedu.labs.lessons import helpers
 from workflowsedu.labs.lessons.helpers import challenge, fan_out, lab, throttling
 
 
-def alerts_cards(**changes):
-    return [card.title for card in lab.run(**changes).scenario.flows[-1].cards]
-
-
-def test_one_level_down_all_three_answers_agree():
-    assert alerts_cards(depth=1) == ["Caller: Offboard", "Parent: #1 Offboard", "Root: #1 Offboard"]
-
-
 @pytest.mark.parametrize("call_async", [False, True])
-def test_deeper_down_only_the_root_names_the_first_flow(call_async):
-    shown = alerts_cards(call_async=call_async)
-    assert shown == ["Caller: Revoke", "Parent: #3 Revoke", "Root: #1 Offboard"]
-
-
-def test_an_input_reaches_any_depth():
-    assert alerts_cards(depth=4, pass_name=True)[:2] == ["Caller: Notify", "Input: Offboard"]
+@pytest.mark.parametrize(
+    ("depth", "pass_name", "name"),
+    [(1, False, "Offboard"), (3, False, "Revoke"), (4, True, "Offboard")],
+)
+def test_alerts_one_card_shows_the_name_that_it_read(call_async, depth, pass_name, name):
+    run = lab.run(depth=depth, call_async=call_async, pass_name=pass_name)
+    assert [card.title for card in run.scenario.flows[-1].cards] == [f"Report “Error in {name}”"]
+    assert lab.figure(run) == f"Alert names {name}"
 
 
 def test_nested_loops_multiply():

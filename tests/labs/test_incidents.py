@@ -101,3 +101,8 @@ def test_neither_its_rank_nor_the_tickets_words_give_an_answer_away():
         if all(change.startswith("Set concurrency") for change in case.changes):
             ranks.add(sorted(case.changes, key=lambda c: int(c.split()[-1])).index(case.cure))
     assert len(ranks) > 1
+
+
+def test_a_404_is_put_down_to_the_app_and_not_to_the_card_before():
+    [lab] = (lab for case, lab in sitting(0) if case.topic == "Races")
+    assert "the app needs 2 s to show a new user, so “Read user” got 404" in lab.run().headline()

@@ -85,3 +85,15 @@ def test_a_wait_demotes_the_helper_and_not_its_parent():
 def test_the_challenge_is_marked_on_the_outcome(change, met):
     run = challenge.run(**challenge.answer | change)
     assert [goal.met(run) for goal in challenge.goals] == met
+
+
+@pytest.mark.parametrize("close", [low_latency.CLOSE_AFTER, low_latency.NO_CLOSE])
+def test_a_solved_grant_takes_a_second(close):
+    run = challenge.run(**challenge.answer | {"close": close})
+    assert challenge.goals[0].measured(run) == "up to 1 s"
+
+
+def test_a_lone_429_is_told_as_a_change_of_lane():
+    run = lab.run(rate_limit=True, **low_latency.NO_CALLER)
+    assert run.problems[0].callout == "Slack refused 1 call, so Ana drops to the standard queue"
+    assert "lost low-latency mode at “Provision”" in run.headline()

@@ -49,3 +49,7 @@ def test_bigger_pages_reach_further():
 )
 def test_near_misses_do_not_solve_the_challenge(settings, met):
     assert [goal.met(challenge.run(**settings)) for goal in challenge.goals] == met
+
+
+def test_the_challenges_lost_update_is_shown_on_its_row():
+    assert "row" in challenge.steps[0].views

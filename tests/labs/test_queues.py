@@ -3,6 +3,7 @@
 import pytest
 
 import workflowsedu as wf
+from workflowsedu.labs.figures import slowest, waits_for
 from workflowsedu.labs.lessons import queues
 from workflowsedu.labs.lessons.queues import before_and_after, capacity, challenge, lab
 
@@ -81,3 +82,18 @@ def test_the_later_capacity_comes_the_longer_the_line():
 def test_half_a_fix_does_not_solve_the_challenge(change, met):
     run = challenge.run(**challenge.answer | change)
     assert [goal.met(run) for goal in challenge.goals] == met
+
+
+def test_once_solved_it_is_the_helper_that_waits_and_not_the_person():
+    run = challenge.run(**challenge.answer)
+    assert slowest(waits_for(run, "Slack")) == "up to 0.8 s"
+    assert "but the async helper “Report” stood" in run.headline()
+    assert run.problems[0].callout.startswith("The async helper “Report” stands in line for 6 s")
+
+
+def test_the_symptom_does_not_show_the_helper_of_the_fix():
+    assert [flow.name for flow in challenge.run().scenario.flows] == ["Unlock"]
+
+
+def test_a_lone_queue_is_not_called_standard():
+    assert "standard" not in lab.run().explain()

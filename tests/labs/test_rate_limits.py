@@ -74,3 +74,11 @@ def test_a_learners_own_limit():
     by_the_minute = own_limit.but(counts=A_MINUTE, size=60)
     assert by_the_minute.run(concurrency=1).fates() == {"done": 100}
     assert by_the_minute.run(concurrency=10).fates() == {"done": 60, "failed": 40}
+
+
+def test_the_ticket_and_the_headline_account_for_leavers_and_users():
+    assert challenge.run().headline() == (
+        "32 of 160 users in “Sync” and all 12 leavers in “Offboard” were missed: for 32 of them, "
+        "“Update user” got 429 from HR app; for 12 of them, “Suspend user” got 429 from HR app. "
+        "Execution History shows 44 errors."
+    )

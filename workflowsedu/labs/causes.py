@@ -51,7 +51,7 @@ OVERWRITTEN = Suspect("Helpers overwrote each other", (lost_update.LostUpdate,))
 NOT_THERE_YET = Suspect("It read what was not there yet", (read_too_soon.ReadTooSoon,))
 
 
-def diagnosis(ticket: str, causes: Sequence[Suspect], why: str) -> Step:
+def diagnosis(ticket: str, causes: Sequence[Suspect], why: str, views: Sequence[str] = ()) -> Step:
     """A challenge's first step: a ticket, Execution History, and causes of which one holds."""
 
     def outcome(run: Run) -> str:
@@ -61,6 +61,7 @@ def diagnosis(ticket: str, causes: Sequence[Suspect], why: str) -> Step:
     return Step(
         "The cause",
         f"Ticket: “{ticket}” Read the flow and its Execution History. What is the cause?",
+        views=views,
         options=[cause.text for cause in causes],
         outcome=outcome,
         is_diagnosis=True,

@@ -164,8 +164,8 @@ def half_synced(chance: Random) -> Incident:
     return Incident(
         "Rate limits",
         ("06-rate-limits",),
-        f"The nightly sync succeeds, yet many of our {n} users are out of date. It may take "
-        f"{allowed_seconds} s.",
+        f"The nightly sync succeeds, yet many of our {n} users are out of date. It must "
+        f"finish within {allowed_seconds} s.",
         design(10),
         (causes.REFUSED, causes.CAPPED, causes.THROTTLED),
         "The helpers' errors are 429, which means too many calls.",

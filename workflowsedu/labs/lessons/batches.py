@@ -9,7 +9,7 @@ from workflowsedu.labs.figures import done, having, is_all_done, missed, served
 from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
 from workflowsedu.model.terms import Fate
-from workflowsedu.words import duration
+from workflowsedu.words import duration, how_often
 
 TRIGGERS = {
     "Okta event: Each Record": wf.OktaEvent("each", name="User Deactivated"),
@@ -57,7 +57,8 @@ def _still_active(run: wf.Run) -> str:
 
 def _loop_time(run: wf.Run) -> str:
     first = run.history.execution(1)
-    return f"{first.size} in {duration(first.ended - first.created)}, {_still_active(run)}"
+    sent = how_often(len(run.history.requests))
+    return f"done in {duration(first.ended - first.created)}, sent {sent}"
 
 
 lab = Lab(

@@ -305,8 +305,8 @@ def overtaking(delay: int, rereads: bool) -> wf.Scenario:
     """A user is deactivated by mistake and reactivated 2.5 s later. The first event is late."""
     sync = wf.If(
         wf.Compare("state", "==", "active"),
-        [wf.Action("Restore", seconds=1)],
-        [wf.Action("Suspend", seconds=1)],
+        [wf.Action("Activate", seconds=1)],
+        [wf.Action("Deactivate", seconds=1)],
     )
     cards = [wf.ReadSubject(seconds=0.2), sync] if rereads else [sync]
     events = wf.EventHook(
@@ -318,7 +318,7 @@ def overtaking(delay: int, rereads: bool) -> wf.Scenario:
 def in_the_app(run: wf.Run) -> str:
     """The user's last state in the other app."""
     [(_, downstream)] = run.history.user_states.values()
-    return "Active" if downstream == "active" else "Suspended"
+    return str(downstream).capitalize()
 
 
 order = Lab(
@@ -335,10 +335,12 @@ order = Lab(
         Step(
             "Overtaken",
             "You deactivate Ana by mistake, and reactivate her 2.5 s later. This flow copies each "
-            "change to another app. The first event comes 5 s late. What is Ana in that app?",
-            options=("Active", "Suspended"),
+            "change to another app. The “deactivated” event comes 5 s late, and the “active” one "
+            "on time. What is Ana in that app?",
+            options=("Active", "Deactivated"),
             outcome=in_the_app,
-            why="Okta promises no order. The older event came last, and the flow believed it.",
+            why="Okta promises no order. Execution 1 got “active”. Then execution 2 got the older "
+            "“deactivated”, and believed it.",
         ),
         Step(
             "Ask again",

@@ -8,55 +8,27 @@ from workflowsedu.labs import causes
 from workflowsedu.labs.figures import matches, served
 from workflowsedu.labs.lessons.shared import ideal
 from workflowsedu.model.cards import Card
-from workflowsedu.words import count, duration, listing
+from workflowsedu.words import count, duration
 
 CALLERS = ("Offboard", "Lock out", "Revoke", "Notify")
-_NOTES, _LOG, _SEEN = "Notes", "Execution log", "Seen by Alert"
 
 
-def _chain(depth: int, call_async: bool, pass_name: bool, last: Sequence[Card]) -> wf.Scenario:
-    """Each flow calls the next, down to the helper Alert, whose cards are `last`."""
+def who_called(depth: int, call_async: bool, pass_name: bool) -> wf.Scenario:
+    """Each flow calls the next, down to the helper Alert, whose card shows the name it reads."""
     names = [*CALLERS[:depth], "Alert"]
     call = wf.CallFlowAsync if call_async else wf.CallFlow
     steps: list[list[Card]] = [[wf.Function("Work", 1), call(name)] for name in names[1:]]
     if pass_name:
         steps[0].insert(0, wf.SetValue("origin", names[0]))
+    source, shown = ("origin", names[0]) if pass_name else ("caller", names[-2])
+    title = f"Report “Error in {shown}”"
+    steps.append([wf.WriteRow("Alerts", "flow", wf.Value(source), seconds=1, name=title)])
     triggers = [wf.Delegated(), *[wf.Helper()] * depth]
-    return ideal([wf.Flow(*parts) for parts in zip(names, triggers, [*steps, last], strict=True)])
+    return ideal([wf.Flow(*parts) for parts in zip(names, triggers, steps, strict=True)])
 
 
-def lineage(depth: int, call_async: bool, pass_name: bool) -> dict[str, object]:
-    """What Alert reads about its callers in a run, and what the execution log says of it."""
-    asked = {"Caller": "caller"} | ({"Input": "origin"} if pass_name else {})
-    cards = [wf.WriteRow(_NOTES, label, wf.Value(name)) for label, name in asked.items()]
-    run = wf.simulate(_chain(depth, call_async, pass_name, cards))
-    last = run.history.executions[-1:]
-    read = {str(label): value for label, value in run.table(_NOTES)}
-    logged = {column: last.join(column).first() for column in ("parent", "root")}
-    return read | {name.capitalize(): f"#{each.id} {each.flow}" for name, each in logged.items()}
-
-
-def who_called(depth: int, call_async: bool, pass_name: bool) -> wf.Scenario:
-    """The chain, with its lineage printed on Alert's cards so that the Flow view shows it."""
-    cards = [
-        wf.WriteRow(
-            _LOG if label in ("Parent", "Root") else _SEEN,
-            label,
-            str(value),
-            seconds=0.3,
-            name=f"{label}: {value}",
-        )
-        for label, value in lineage(depth, call_async, pass_name).items()
-    ]
-    return _chain(depth, call_async, pass_name, cards)
-
-
-def _seen(run: wf.Run) -> dict[object, object]:
-    return dict(run.table(_SEEN))
-
-
-def _alert_reads(run: wf.Run) -> str:
-    return listing(map(str, _seen(run).values()))
+def _named(run: wf.Run) -> object:
+    return dict(run.table("Alerts"))["flow"]
 
 
 lab = Lab(
@@ -69,26 +41,26 @@ lab = Lab(
     ),
     scenario=who_called,
     views=("flow", "timeline"),
-    figure=lambda run: f"Alert reads {_alert_reads(run)}",
+    figure=lambda run: f"Alert names {_named(run)}",
     steps=(
         Step(
             "Who called?",
-            "Alert can read Caller, on its first card. Parent and Root are what Okta's execution "
-            "log records. In this test they agree. Add levels until Alert names another flow.",
+            "The helper Alert should name the flow where it all began, Offboard. It takes the name "
+            "from Caller, an input that Okta fills in. Add levels until it names the wrong flow.",
             settings={"depth": 1},
             controls=("depth",),
-            goal=lambda run: _seen(run)["Caller"] != CALLERS[0],
+            goal=lambda run: _named(run) != CALLERS[0],
             answer={"depth": 3},
-            why="Caller and Parent name the flow one level up. Only Root names the first, and "
-            "Alert cannot read the log.",
+            why="Caller names only the flow one level up. Okta's execution log knows the first, "
+            "but Alert cannot read the log.",
         ),
         Step(
             "Tell it",
             "The alert should name Offboard, where it all began. Let Alert read that name.",
             controls=("call_async", "pass_name"),
-            goal=lambda run: CALLERS[0] in _seen(run).values(),
+            goal=lambda run: _named(run) == CALLERS[0],
             answer={"pass_name": True},
-            why="An input of your own reaches any depth. Async changes neither Caller nor the log.",
+            why="An input of your own reaches any depth. Async does not change Caller.",
         ),
     ),
 )
@@ -182,8 +154,8 @@ throttling = Lab(
     steps=(
         Step(
             "Throttled",
-            "Here a flow may start 8 helpers a minute, and One user needs 18. What happens past "
-            "the eighth?",
+            "Here a flow may start 8 helpers a minute, and the flow “One user” needs to start 18. "
+            "What happens past the eighth?",
             options=("Nothing", "It fails", "It finishes, slowly"),
             outcome=_what_throttling_does,
             why="The flow is throttled: its new executions get fewer resources. Nothing is lost, "

@@ -322,5 +322,6 @@ challenge = Lab(
     hint="The grant is urgent, so it must run before anything ends low-latency mode. The "
     "follow-up is not urgent, so the portal should not wait for it.",
     answer={"close": NO_CLOSE, "grant": SYNC, "follow_up": ASYNC},
-    why="The grant stays in low-latency mode, and nobody waits for the follow-up.",
+    why="Access is granted in 1 s. The grant stays in low-latency mode, and nobody waits for the "
+    "follow-up.",
 )

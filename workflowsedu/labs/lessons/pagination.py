@@ -110,12 +110,12 @@ lab = Lab(
         Step(
             "State",
             "The stream sends each helper a count of 0, in an input named State. Each helper "
-            "adds 1 to it. What does the count say after the last of the 30 records?",
+            "adds 1 to it. What count does the last of the 30 helpers hold when it ends?",
             options=("0", "1", "10", "30"),
             outcome=lambda run: str(total(run)),
             why=(
-                "Each helper gets a fresh copy of State, adds 1 to 0, and is gone. Nothing warns "
-                "you."
+                "Each helper gets a fresh copy of State, adds 1 to 0, and is gone. The stream's "
+                "own stays at 0, and nothing warns you."
             ),
         ),
         Step(
@@ -323,6 +323,7 @@ challenge = Lab(
             (causes.CAPPED, causes.OVERWRITTEN, causes.ENDED_EARLY),
             "All 100 helpers succeeded, but each began before the last had ended, and read its "
             "count.",
+            views=("flow", "row"),
         ),
     ),
     task=(

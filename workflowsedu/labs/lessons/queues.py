@@ -134,8 +134,9 @@ before_and_after = Lab(
     steps=(
         Step(
             "One queue",
-            "Twelve sign-ins each wait up to 3 s for your flow, which needs 0.5 s. Nine large "
-            "flows came first, and there are three workers. How many sign-ins wait too long?",
+            "Twelve sign-ins each wait up to 3 s for your flow to add a claim, an extra field, to "
+            "their token. That takes 0.5 s. Nine large flows came first, and there are three "
+            "workers. How many sign-ins wait too long?",
             options=("0", "4", "10"),
             outcome=lambda run: str(timeouts(run)),
             why="A quick flow stands behind every large one that came before it.",
@@ -212,10 +213,9 @@ def help_desk(find_user: str, report: str, requests: int = 8) -> wf.Scenario:
         IN_BACKGROUND: [find, unlock, wf.CallFlowAsync("Report")],
         LEFT_OUT: [find, unlock],
     }
-    flows = [
-        wf.Flow("Unlock", wf.Delegated(), designs[report]),
-        wf.Flow("Report", wf.Helper(), [write]),
-    ]
+    flows = [wf.Flow("Unlock", wf.Delegated(), designs[report])]
+    if report == IN_BACKGROUND:
+        flows.append(wf.Flow("Report", wf.Helper(), [write]))
     calls = people("Unlock", wf.Steady(requests, every=1, at=1))
     apps = [wf.Service("Slack"), wf.Service("Audit")]
     return ideal(flows, calls, services=apps, low_latency_workers=2, standard_workers=2)
@@ -252,5 +252,6 @@ challenge = Lab(
     hint="Cut both parts of the time. A card after the unlock still holds a worker, so the next "
     "person stands in line. Which queue has workers with nothing to do?",
     answer={"find_user": READ_ONE, "report": IN_BACKGROUND},
-    why="Reading one user cuts the run time, and now only the reports stand in line.",
+    why="Each account is unlocked in 0.8 s. Reading one user cuts the run time, and now only the "
+    "reports stand in line.",
 )

@@ -79,12 +79,12 @@ lab = Lab(
         Step(
             "Faster",
             "Sync updates 90 users, and each call takes a second. The HR app allows 10 calls at a "
-            "time. Raise the concurrency until Sync takes at most 10 s. What does one too many do?",
+            "time. Raise the concurrency until Sync takes at most 10 s.",
             settings={"other": None},
             controls=("concurrency",),
             goal=lambda run: is_all_done(run) and run.duration <= 10,
             answer={"concurrency": 10},
-            why="Alone, it gets faster until every slot is full. One call more bounces off.",
+            why="Alone, it gets faster until all 10 of the app's slots are full.",
         ),
         Step(
             "A neighbour",
@@ -118,7 +118,8 @@ challenge = Lab(
     sweeps=SWEEP,
     steps=(
         causes.diagnosis(
-            "Since Sync was made faster, some leavers are not suspended. Both flows are green.",
+            "Since Sync was made faster, no leaver is suspended, and some users are out of date. "
+            "Both flows are green.",
             (causes.THROTTLED, causes.REFUSED, causes.CAPPED),
             "The errors are in the helpers' rows, and they are 429s. The loops ignore them.",
         ),
