@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from playwright.sync_api import expect
 import workflowsedu as wf
 from tests.browser.harness import fates, serve_folder
 from tests.charts.awkward import CARD, FLOW, awkward_run
-from workflowsedu.labs.lessons import batches
+from workflowsedu.labs.lessons import batches, streaming
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "embedding.md").read_text("utf-8")
 PLAIN, MKDOCS, SPHINX = re.findall(r"^```(?:html|rst)\n(.*?)^```", GUIDE, re.DOTALL | re.MULTILINE)
@@ -157,3 +158,28 @@ def test_a_downloaded_picture_shows_the_moment_on_screen(visit, jupyter):
     with visit.page.expect_download() as download:
         lab.get_by_role("button", name="Picture (SVG)").click()
     assert ">0 s of 1.6 s<" in download.value.path().read_text("utf-8")
+
+
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_skipping_the_animation_lands_on_the_answer_with_its_callout(visit, tmp_path, motion):
+    page = visit.page
+    page.emulate_media(reduced_motion=motion)
+    page.goto(
+        wf.export(
+            replace(streaming.stop, steps=streaming.stop.steps[:1]), tmp_path / "a.html"
+        ).as_uri()
+    )
+    page.get_by_role("button", name="40", exact=True).click()
+    if motion != "reduce":
+        page.get_by_role("button", name="Skip ahead").click()
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    expect(page.locator(".wfe-chart")).to_contain_text("40 handled")
+    expect(page.locator(".wfe-chart")).to_contain_text(streaming.stop.run().problems[0].callout)
+
+
+def test_a_single_run_has_no_empty_panel_and_still_fills_the_screen(visit, tmp_path):
+    page = visit.page
+    page.goto(wf.export(batches.lab.run(), tmp_path / "a.html").as_uri())
+    page.get_by_role("button", name="Full screen").click()
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator(".wfe-panel")).to_be_hidden()

@@ -74,7 +74,7 @@ def test_the_address_brings_back_the_step_the_settings_and_the_moment(visit, les
     lab.get_by_label("Event that fails").press("ArrowRight")
     expect(lab.locator(".wfe-chart")).to_contain_text("5 never started")
     lab.get_by_role("slider", name="Time").press("Home")
-    page.wait_for_url(re.compile("&t="))
+    page.wait_for_url(re.compile("&t=0$"))
     link, caption = page.url, lab.locator(".wfe-captions").inner_text()
     page.goto("about:blank")
     page.goto(link)

@@ -34,6 +34,7 @@ class Lab {
     root.prepend(panel, this.stage, this.help, this.leftOut);
     const onRest = (second) => ((this.second = second), this.isTouched && page.onChange(this));
     this.player = mountPlayer(this.stage, vegaEmbed, page.setup, { ast: true, onRest });
+    if (steps.length === 1 && !steps[0].text && !steps[0].controls.length) this.stage.querySelector(".wfe-bar").append(this.present);
     for (const event of ["pointerdown", "keydown"]) root.addEventListener(event, () => (this.isTouched = true));
   }
 

@@ -143,9 +143,10 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
     root.classList.toggle("wfe-telling", until !== null);
   }
 
-  /** Play from this share, and let the animation give the answer. */
+  /** Play from this share, and let the animation give the answer. Only its end has the full counts. */
   function tell(from) {
     steered = true;
+    if (stillness.matches) return seek(1);
     setTelling(Math.min(shareAt(picture.opensAt) + LEAD_IN / picture.clock.seconds, 1));
     seek(from);
     setPlaying(true);
@@ -181,7 +182,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
   };
   skip.onclick = () => {
     setPlaying(false);
-    seekTime(picture.opensAt);
+    seek(1);
     play.focus({ preventScroll: true });
   };
   next.onclick = () => {
@@ -247,7 +248,7 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
       setPlaying(false);
       steered = second !== null;
       if (heldAt !== null || steered) return seekTime(heldAt ?? second);
-      if (showing === "afresh" || stillness.matches) return seekTime(opensAt);
+      if (showing === "afresh") return seekTime(opensAt);
       return tell(showing === "changed" && old ? shareAt(firstChange(old, picture)) - LEAD_IN / clock.seconds : 0);
     },
     destroy() {
