@@ -20,6 +20,7 @@ from tests.charts.drawn import drawn, texts
 from workflowsedu.charts.picture import Picture
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.charts.views import MECHANISMS
+from workflowsedu.labs.lessons import batches, queues, streaming
 
 LIGHT = PALETTES["light"]
 
@@ -177,3 +178,43 @@ def test_a_card_that_took_no_time_looks_run_and_one_that_was_passed_by_does_not(
         return any(b.x < at.x < b.x + b.width and b.y < at.y < b.y + b.height for b in lit)
 
     assert (is_lit("Last"), is_lit("Never"), len(lit)) == (True, False, 3)
+
+
+def pointers(chart):
+    return [item for item in drawn(chart) if item.kind == "rule" and item.stroke == LIGHT["ink"]]
+
+
+def test_a_pointer_reaches_the_far_lane_and_goes_once_the_wait_is_over():
+    run = queues.challenge.run()
+    [pointer] = pointers(chart := run.chart("queues"))
+    assert pointer.y < text(chart, "Standard queue").y < pointer.y2
+    assert run.problems[0].callout in texts(chart := run.chart("queues", at=run.duration))
+    assert not pointers(chart)
+
+
+def test_an_execution_finishes_beside_the_lane_that_it_ended_in():
+    flows = endpoint(wf.CallFlowAsync("Helper"), wf.Action(seconds=1)), helper(wf.Action(seconds=2))
+    chart = simulate(*flows, calls()).chart("queues", at=2)
+    fast, standard = (item.y for item in drawn(chart) if item.text == "Finished")
+    assert fast < text(chart, "1 s").y < standard < text(chart, "2 s").y
+
+
+@pytest.mark.parametrize(("size", "twice"), [(7, 0), (10, 10)])
+def test_the_app_has_everyone_of_a_batch(size, twice):
+    loop = {"trigger": "API Endpoint", "for_each": True, "failing_event": None}
+    run = batches.lab.run(batch_size=size, **loop)
+    chart = run.chart("deadline", at=run.duration)
+    assert len(set(run.history.names.values()) & set(texts(chart))) == size
+    assert len([box for box in boxes(chart, "failed") if box.width == 36]) == twice
+
+
+def test_a_second_run_is_not_counted_against_the_stop():
+    run = streaming.challenge.run(**streaming.challenge.answer)
+    said = texts(run.chart("pages", at=run.duration))
+    assert "300 handled" in said
+    assert not any("after you acted" in each for each in said)
+
+
+def test_a_cap_is_pointed_out_in_the_api_even_beside_an_off_switch():
+    [pointer] = pointers(chart := streaming.challenge.run().chart("pages"))
+    assert pointer.x < text(chart, "Your flow: Search").x

@@ -12,7 +12,7 @@ from workflowsedu.results.rows import ExecutionRow
 PERSON, GAP, PADDING = 36, 10, 14
 """In pixels: across a person, between two panes, and inside a pane."""
 
-_CALLOUT_LINE, _LONGEST_POINTER = 19, 90
+_CALLOUT_LINE = 19
 
 Point = tuple[float, float]
 
@@ -122,10 +122,11 @@ def seats(stays: Iterable[tuple[float, float]]) -> list[int]:
     return taken
 
 
-def callout(scene: Scene, thing: Sequence[tuple[float, Point]] = ()) -> None:
+def callout(scene: Scene, thing: Sequence[tuple[float, Point | None]] = ()) -> None:
     """Say the run's first problem under the diagram, from the moment when it became certain.
 
-    It points at the lower edge of the thing concerned, wherever that is from each time on.
+    It points at the lower edge of the thing concerned, wherever that is from each time on, and at
+    nothing while the thing is gone.
     """
     if not scene.stage.leads:
         return
@@ -144,8 +145,7 @@ def callout(scene: Scene, thing: Sequence[tuple[float, Point]] = ()) -> None:
         if at:
             x, y = min(max(at[0], 14), scene.width - 14), at[1] + 3
             marks += [Icon(x, top - 3, "up", "ink", 14), Icon(x, y + 4, "up", "ink", 10)]
-            if top - y < _LONGEST_POINTER:  # A longer one would cross other things.
-                marks.append(Line(x, y + 4, x, top, "ink", width=1.5))
+            marks.append(Line(x, y + 4, x, top, "ink", width=1.5))
         return marks
 
     moment = min(problem.moment, scene.stage.clock.end)

@@ -19,7 +19,7 @@ from workflowsedu.results.rows import ExecutionRow, RequestRow
 from workflowsedu.results.table import Table
 from workflowsedu.words import capital, count, duration, how_often
 
-_MOST_ATTEMPTS, _ROW, _RING, _BAR, _CARD = 4, 84, 25, 30, 48
+_MOST_ATTEMPTS, _ROW, _RING, _BAR, _CARD, _PITCH = 4, 84, 25, 30, 48, 42
 _DEADLINE_AT = 0.62
 """How far along its track the deadline lies, whatever the run, so that tries can be compared."""
 
@@ -170,11 +170,13 @@ def _what_the_sender_sees(
 def _what_the_app_has(
     scene: Scene, history: History, area: Rect, items: Items, name: str, tips: list[Point]
 ) -> list[tuple[float, Point]]:
-    """Draw each effect on the first item. Returns when and where any duplicate lands."""
+    """Draw each effect on one item, or else a batch. Returns when and where a duplicate lands."""
     effects = history.effects_on(items.first().id)
     services = {place.card.uses_service for _, place in effects}
     app = services.pop() if len(services) == 1 else None
     room = pieces.pane(scene, area, f"{app} has" if app else "The work")
+    if len(items) > 1:
+        return _batch(scene, history, room, items, tips[0])
     most, seen, again = int(room.h // (_CARD + 4)), Counter[object](), []
     scene.during(ALWAYS, effects[0][0] if effects else FOREVER, centred(room.centre, "nothing yet"))
     pitch = min(room.h / max(min(len(effects), most), 2), _ROW)
@@ -195,6 +197,29 @@ def _what_the_app_has(
     if len(effects) > most:
         rest = f"and {len(effects) - most:,} more"
         scene.add(Label(room.right, area.bottom - 8, rest, start=effects[most][0], align="right"))
+    return again
+
+
+def _batch(
+    scene: Scene, history: History, room: Rect, items: Items, tip: Point
+) -> list[tuple[float, Point]]:
+    """Draw each of a batch from its first effect on. Returns the same as for one item."""
+    shown, first, again = items[: room.holds(_PITCH)], FOREVER, []
+    for n, item in enumerate(shown):
+        x, y = at = room.spot(n, _PITCH)
+        name = history.names.get(item.id, str(n + 1))
+        for time, _ in history.effects_on(item.id)[:1]:
+            stops = [Stop(time, token(point, name, "flow 2")) for point in (tip, at)]
+            if item.fate is Fate.DONE_TWICE:
+                twice = Icon(x + 16, y - 15, item.fate, "ink", 12)
+                stops.append(Stop(item.settled, [*token(at, name, Fate.FAILED), twice]))
+                again.append((item.settled, (room.centre[0], room.bottom)))
+            scene.travel(stops)
+            first = min(first, time)
+    scene.during(ALWAYS, first, centred(room.centre, "nothing yet"))
+    if len(items) > len(shown):
+        words = f"the first {len(shown)} of {len(items):,}"
+        scene.add(Label(room.right, room.bottom + 2, words, start=first, align="right"))
     return again
 
 

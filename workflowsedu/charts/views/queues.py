@@ -18,7 +18,7 @@ from workflowsedu.results.rows import ExecutionRow
 from workflowsedu.words import count, duration
 
 _MOST_DRAWN, _MOST_STAYS = 30, 10
-_LANE, _SHELF, _SEAT, _FINISHED = 92, 52, 54, 136
+_LANE, _SHELF, _SEAT, _LISTED = 92, 52, 54, 96
 _PIXELS_A_SECOND, _WIDEST = 24, 150
 _ON_A_LANE = [State.QUEUED, State.RUNNING]
 
@@ -52,6 +52,11 @@ def _lane_of(mode: Mode) -> Mode:
     return mode if mode is Mode.LOW_LATENCY else Mode.STANDARD
 
 
+def _lower_edge(stop: Stop) -> Point | None:
+    box = stop.marks[0] if stop.marks else None
+    return (box.x + box.w / 2, box.y + box.h) if isinstance(box, Box) else None
+
+
 class _Queues:
     def __init__(self, history: History, stage: Stage) -> None:
         self.history, self.stage, self.scene = history, stage, Scene(stage)
@@ -63,7 +68,8 @@ class _Queues:
         self.places = defaultdict[int, list[_Place]](list)
         self.middles = dict[Mode, float]()
         self.is_stacked = stage.width < 440
-        self.width = stage.width if self.is_stacked else stage.width - _FINISHED - GAP
+        self.side = 0 if self.is_stacked else 158 if stage.narrow else 230
+        self.width = stage.width - self.side
 
     def _stays(self) -> Iterator[_Stay]:
         spans = self.history.spans.where(execution=self.drawn["id"])
@@ -86,7 +92,13 @@ class _Queues:
             self._lane(lane, Rect(0, n * (_LANE + _SHELF), self.width, height), title)
         self._shelf(_LANE + _SHELF / 2)
         scene.height = max(scene.height, _LANE + _SHELF)
-        finished = self._finished()
+        finished, tall = dict[int, Stop](), (scene.height + 4) / len(lanes) - 4
+        for n, lane in enumerate(lanes):
+            area, title = Rect(self.width + GAP, n * (tall + 4), self.side - GAP, tall), "Finished"
+            if self.is_stacked:
+                area = Rect(0, scene.height + GAP, self.width, 78)
+                title += f" in the {lane} queue" if has_two else ""
+            finished |= self._finished(lane, area, title, lane if has_two else "")
         paths = {each.id: self._travel(each, finished) for each in self.drawn}
         if demoted := self.drawn.without(demoted_by=None):
             self._demotion(demoted.first(by="demoted_at"))
@@ -177,19 +189,17 @@ class _Queues:
         label = Label(PADDING, y, "")
         self.scene.counter(label, spans["start"], unless_none("{} parked"), spans["end"])
 
-    def _finished(self) -> dict[int, Stop]:
-        """Draw the last pane. Returns where each execution that has a place there ends up."""
+    def _finished(self, lane: Mode, area: Rect, title: str, tint: str) -> dict[int, Stop]:
+        """Draw the end of a lane. Returns where each execution that has a place there ends up."""
         scene, history = self.scene, self.history
-        area = Rect(self.width + GAP, 0, _FINISHED, scene.height)
-        if self.is_stacked:
-            area = Rect(0, scene.height + GAP, self.width, 78)
-        room = pieces.pane(scene, area, "Finished")
-        ended = history.own_executions.without(status=Status.IN_PROGRESS).sorted("ended")
+        room = pieces.pane(scene, area, title, tint)._replace(h=area.h - 36)
+        ended = history.own_executions.where(final_mode=lambda mode: _lane_of(mode) is lane)
+        ended = ended.without(status=Status.IN_PROGRESS).sorted("ended")
         label = Label(room.x + room.w, area.y + 19, "", align="right")
         scene.counter(label, ended["ended"], unless_none("{}"))
         late = set(history.requests.where(outcome=Reply.TIMEOUT)["execution"].tolist())
-        is_listed = len(ended) <= room.holds(108, 40)
-        pitch = (108, 40) if is_listed else (40, 40) if len(ended) <= room.holds(40) else (20, 20)
+        is_listed, wide = len(ended) <= room.holds(_LISTED, 40), room.w // (room.w // _LISTED)
+        pitch = (wide, 40) if is_listed else (40, 40) if len(ended) <= room.holds(40) else (20, 20)
         stops = {}
         for n, each in enumerate(ended[: room.holds(*pitch)]):
             x, y = room.spot(n, *pitch)
@@ -201,9 +211,9 @@ class _Queues:
             sign = Fate.FAILED if is_bad else Fate.DONE
             marks: list[Mark] = [Icon(x, y, sign, tone, 13, tip=took)]
             if pitch[1] > PERSON:
-                x -= 36 if is_listed else 0
+                x -= (wide - PERSON) / 2 if is_listed else 0
                 marks = self._token(each, (x, y), tone)
-                marks += [Label(x + 24, y, took, "ink", limit=74)] if is_listed else []
+                marks += [Label(x + 22, y, took, "ink", limit=wide - 40)] if is_listed else []
                 marks += [Icon(x + 15, y - 14, Fate.FAILED, "ink", 11)] if is_bad else []
             stops[each.id] = Stop(each.ended, marks)
         return stops
@@ -224,8 +234,8 @@ class _Queues:
 
     def _travel(
         self, execution: ExecutionRow, finished: dict[int, Stop]
-    ) -> list[tuple[float, Point]]:
-        """Draw one execution's way. Returns where its lower edge is, from each time on."""
+    ) -> list[tuple[float, Point | None]]:
+        """Draw one execution's way. Returns where to point at it, from each time on."""
         places = sorted(self.places[execution.id], key=lambda place: place.time)
         y = self.middles[_lane_of(execution.mode)]
         tone = execution.mode if execution.is_own else "other tenant"
@@ -245,8 +255,10 @@ class _Queues:
         if execution.id in finished:
             stops.append(finished[execution.id])
         self.scene.travel(stops)
-        boxes = ((stop.time, stop.marks[0]) for stop in stops if stop.marks)
-        return [(time, (b.x + b.w / 2, b.y + b.h)) for time, b in boxes if isinstance(b, Box)]
+        problem = self.stage.problem
+        if problem and problem.moment < execution.ended:  # Its trouble lay on the way.
+            stops[-1] = Stop(stops[-1].time, [])
+        return [(stop.time, _lower_edge(stop)) for stop in stops]
 
     def _demotion(self, execution: ExecutionRow) -> None:
         """An arrow from the fast lane down to where the execution joins the other."""

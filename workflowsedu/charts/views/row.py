@@ -157,9 +157,9 @@ def _way(scene: Scene, desk: Rect, table: Rect, access: RowAccess, tone: str, en
     way = (near, far) if is_write else (far, near)
     arrives = min(scene.stage.clock.after_glide(access.time), end)
     text = "+" if access.value is True else value
-    chips = (token(at, text, tone, max(text_width(text) + 16, 26), 26) for at in way)
+    chips = (token(at, text, tone, max(text_width(text) + 16, 22), 22) for at in way)
     scene.travel([Stop(access.time, chip) for chip in chips], arrives)
     if not scene.stage.narrow:
         words = f"{'wrote' if is_write else 'read'} {value}"
-        label = centred(((near[0] + far[0]) / 2, y - 13), words, tone, limit=_WAY - 4)
+        label = centred(((near[0] + far[0]) / 2, y - 18), words, tone, limit=_WAY - 4)
         scene.during(access.time, end, *pieces.arrow(*way, tone), label)

@@ -110,11 +110,11 @@ class _Slots:
             if not self.stage.narrow:
                 scene.add(Line(self.left.right + 6, y, self.right.x - 8, y, dash=4, width=2))
 
-    def _refusals(self) -> list[tuple[float, Point]]:
-        """Draw the calls that bounce off. Returns where the first to be lost comes to rest."""
+    def _refusals(self) -> list[tuple[float, Point | None]]:
+        """Draw the calls that bounce off. Returns where the first lost one, or the first, is."""
         scene, yard, calls = self.scene, self.yard, list(self.use.refused[:_MOST_REFUSALS])
         stays = [(call.time, self._next_try(call)) for call in calls]
-        rests: list[tuple[bool, Point]] = []
+        rests: list[tuple[float, Point]] = []
         for call, (time, until), seat in zip(calls, stays, pieces.seats(stays), strict=True):
             if seat >= yard.holds(_SEAT):
                 continue
@@ -135,9 +135,12 @@ class _Slots:
             if not (rests or self.stage.narrow):
                 bounce = pieces.arrow(wall, (at[0] + 26, at[1] - 6), Fate.FAILED, 5)
                 scene.during(time, until, *bounce)
-            rests.append((until < FOREVER, (at[0], at[1] + PERSON / 2 + 2)))
+            rests.append((until, (at[0], at[1] + PERSON / 2 + 2)))
         self._wall(str(self.use.service.refuses_with))
-        return [(ALWAYS, at) for _, at in sorted(rests, key=lambda each: each[0])[:1]]
+        if not rests:
+            return []
+        until, at = max(rests, key=lambda each: each[0] == FOREVER)
+        return [(ALWAYS, at), (until, None)]
 
     def _next_try(self, call: CallRow) -> float:
         own = self.history.calls.where(execution=call.execution)

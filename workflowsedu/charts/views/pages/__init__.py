@@ -50,7 +50,10 @@ def draw(history: History, stage: Stage) -> Panel:
         f"{count(len(pages), 'call')}. "
     )
     is_about_records = problem and problem.outcomes and not problem.error
-    anchor = left if is_about_records and not stop else kept or left
+    is_about_stop = (
+        stop and problem and all(o.fate is not Fate.SKIPPED for o, _ in problem.outcomes)
+    )
+    anchor = left if is_about_records and not is_about_stop else kept or left
     pieces.callout(scene, [(ALWAYS, anchor)])
     return scene.panel()
 

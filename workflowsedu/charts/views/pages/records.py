@@ -56,7 +56,7 @@ class PagedList:
         at = (way.x + 60, way.centre[1]) if scene.stage.narrow else (way.centre[0], way.bottom - 24)
         label = centred(at, "", "ink", 15)
         scene.counter(label, pages["time"], lambda n: count(n, "call") if n else "")
-        self._totals(once_each(items) if items else items, flow)
+        self._totals(items, flow)
         return room.centre[0], self._frames[-1].bottom
 
     def _lay_out_pages(self, room: Rect) -> None:
@@ -191,12 +191,15 @@ class PagedList:
         return arrival
 
     def _totals(self, items: Items, room: Rect) -> None:
-        """Count those who are handled, and the commonest loss."""
-        scene, y = self._scene, room.bottom - 8
-        handled = items.where(fate=[Fate.DONE, Fate.DONE_TWICE])["settled"]
+        """Count those who are handled, and the commonest loss, or else what a stop did not stop."""
+        scene, y, firsts = self._scene, room.bottom - 8, self._pages.first_of_each("first_match")
+        under_way = firsts["first_match"][firsts.join()["created"] <= self._stopped]
+        items = once_each(items) if items else items
+        handled = items.where(fate=[Fate.DONE, Fate.DONE_TWICE])
+        times = handled["settled"][handled["id"] < max(under_way, default=-np.inf) + self._matches]
         label = Label(room.x, y, "", "ink", size=14, bold=True)
-        scene.counter(label, handled, "{:,} handled".format)
-        tone, words, times = Fate.FAILED, "after you acted", handled[handled > self._stopped]
+        scene.counter(label, handled["settled"], "{:,} handled".format)
+        tone, words, times = Fate.FAILED, "after you acted", times[times > self._stopped]
         if lost := items.where(fate=lambda fate: fate.is_loss):
             tone = words = lost.most_common("fate")[0][0]
             times = lost.where(fate=tone)["settled"]
