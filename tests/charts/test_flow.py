@@ -3,13 +3,15 @@
 import pytest
 
 import workflowsedu as wf
-from tests.builders import calls, each_event, endpoint, events, helper, loop, simulate
+from tests.builders import calls, each_event, endpoint, events, helper, job, loop, simulate
 from tests.charts.drawn import drawn, texts
 from workflowsedu.charts.picture import Picture
+from workflowsedu.charts.scene import text_width
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.charts.views.flow.unrun import panel_of
 from workflowsedu.charts.views.flow.wording import settings
 from workflowsedu.files import DATA
+from workflowsedu.labs.lessons import races
 
 COLOURS = PALETTES["light"]
 FIND = wf.Lookup("Find", seconds=1)
@@ -186,3 +188,17 @@ def test_flows_show_themselves_in_a_notebook_even_without_their_helper():
 def test_a_width_that_cannot_be_drawn_is_refused():
     with pytest.raises(wf.ScenarioError, match="a width from 260"):
         endpoint().chart(width=10)
+
+
+def test_those_who_are_done_never_wrap_to_the_left_of_the_trigger():
+    chart = races.challenge.run(**races.challenge.answer).chart("flow")
+    places = {item.text: item.x for item in drawn(chart)}
+    assert places["12 done"] > places["User Created"]
+
+
+def test_paginate_has_room_for_how_it_stops():
+    run = simulate(
+        *job(wf.Paginate(records=2_500, page_size=1_000, seconds=0.5, stop="set to true"))
+    )
+    [detail] = (item for item in drawn(run.chart("flow")) if "sets break" in (item.text or ""))
+    assert text_width(detail.text) <= detail.limit

@@ -16,7 +16,7 @@ from workflowsedu.words import count, listing, shortened
 
 CARD_HEIGHT, HEADER, ARROW = 38, 20, 16
 _INDENT, _DEEPEST, _PADDING, _BESIDE = 18, 5, 5, 30
-_NARROWEST_CARD, _WIDEST_CARD = 64, 340
+_NARROWEST_CARD, _WIDEST_CARD = 64, 400
 _FOLD_ABOVE, _MOST_CARDS = 8, 120
 
 Site = Position | Literal["before", "trigger", "end"]
@@ -231,7 +231,9 @@ def _wrapped(groups: Sequence[_Group], room: float, arrows: bool) -> _Group:
     for group in groups:
         if rows[-1] and x + group.w > room:
             rows.append([])
-            x = min(ARROW, max(room - group.w, 0)) if arrows else 0
+            x = max(room - group.w, 0) if arrows else 0
+            if "end" not in group.shapes[0].sites:  # On the left it would look like a start.
+                x = min(x, ARROW)
         rows[-1].append((x, group))
         right = max(right, x + group.w)
         x += group.w + gap

@@ -39,7 +39,7 @@ class Travel:
         self._has_tokens = _count(stays) <= _MOST_STAYS and travellers <= _MOST_TRAVELLERS
         self._size = _PERSON if self._has_tokens and travellers <= _MOST_NAMED else _DOT
         self._pitch, self.lane = self._size + 1, max(self._size + 5, 22)
-        is_short = len(history.places) <= 2 and stage.width >= 880
+        is_short = len(history.places) <= 2 and stage.width >= 880 and self._size == _PERSON
         self._columns = (140 if stage.narrow else 350 if is_short else 210) // self._pitch
         self.widths = {at: self._stop_width(stops) for at, stops in self._stops.items()}
         """How much of the lane under each card is taken by those who stopped there."""
@@ -54,7 +54,7 @@ class Travel:
         for at, stays in self._stays.items():
             if isinstance(at[1], str):
                 (columns, height), lines = self._grid(stays), self._lines(stays)
-                words = (text_width(f"{_count(each):,} {word}") for word, each in lines.items())
+                words = (text_width(f"{_count(each):,} {word}", 14) for word, each in lines.items())
                 width = max([columns * self._pitch, *words])
                 sizes[at] = width, max(height + _LINE * len(lines) + 3, CARD_HEIGHT)
         return sizes
