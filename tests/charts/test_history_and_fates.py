@@ -127,3 +127,12 @@ def test_a_run_in_which_nothing_happens_says_so():
     run = simulate(each_event())
     assert "No rows" in texts(run.chart("history"))
     assert json.loads(Picture({"": run}).to_json())["clock"]["times"][:2] == [0, 1]
+
+
+def test_rows_bear_their_mode_only_where_it_matters():
+    def marks(run):
+        [[cell]] = Picture({"": run}, ["history"]).layout()
+        return {icon.shape for icon in cell.panel.data["Icon"]} & {"bolt", "dash"}
+
+    assert marks(batches.lab.run()) == set()
+    assert marks(queues.challenge.run()) == {"bolt"}  # They stood in line in one of two queues.

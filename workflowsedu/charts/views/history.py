@@ -7,8 +7,9 @@ import numpy as np
 
 from workflowsedu.charts.marks import ALWAYS, FOREVER, NO_FOCUS, Box, Icon, Label, focus_on
 from workflowsedu.charts.panel import Panel, Target
+from workflowsedu.charts.pieces import Point
 from workflowsedu.charts.scene import TOP, Scene, Stage, passed, text_width
-from workflowsedu.model.terms import Fate, Mode, Reply, Status
+from workflowsedu.model.terms import Fate, Mode, Reply, State, Status
 from workflowsedu.problems import reasons
 from workflowsedu.results.history import History
 from workflowsedu.results.rows import ExecutionRow
@@ -43,11 +44,13 @@ def draw(history: History, stage: Stage) -> Panel:
     down = math.ceil(len(shown) / columns)
     width = (inner - _BETWEEN * (columns - 1)) / columns
 
-    places = {}
+    places, has_modes = {}, _modes_matter(history)
     for index, row in enumerate(shown):
         x, top = _PADDING + index // down * (width + _BETWEEN), TOP + 6 + index % down * _ROW
         places[row.id] = place = Box(x - 4, top, width + 8, _ROW, "panel", radius=4)
-        _row(scene, history, row, place, has_flows)
+        if has_modes:
+            _mode(scene, row, (x + 5, top + _ROW / 2))
+        _row(scene, history, row, place, has_flows, indent=15 * has_modes)
     y = _totals(scene, history, shown, TOP + 19 + max(down, 3) * _ROW)
     if "fates" in stage.views and (names := history.names):
         _links(scene, history, names, places, y := y + 19)
@@ -55,7 +58,7 @@ def draw(history: History, stage: Stage) -> Panel:
             last = "No more rows will come"
             scene.add(Label(_PADDING, y, last, start=history.own_duration, focus=NO_FOCUS))
     if is_symptom:
-        y = _clues(scene, history, y)
+        y = _first_error(scene, history, _key(scene, y) if has_modes else y)
     scene.height = y + 13
     whole = Box(0.5, TOP, stage.width - 1, scene.height - TOP, "paper", radius=8)
     scene.add(whole.frame("line", 1))
@@ -86,18 +89,33 @@ def _worth_showing(history: History, most: int) -> Table[ExecutionRow]:
     return rows[np.sort([*dict.fromkeys(ranked)][:most])]
 
 
-def _row(scene: Scene, history: History, row: ExecutionRow, place: Box, has_flows: bool) -> None:
-    """One execution. It shows as in progress until it ends."""
-    created, left, y = row.created, place.x + 4, place.y + _ROW / 2
-    ended, demoted = (FOREVER if math.isnan(t) else t for t in (row.ended, row.demoted_at))
-    for mode, start, end in ((row.mode, created, demoted), (Mode.STANDARD, demoted, FOREVER)):
-        scene.during(start, end, Icon(left + 5, y, _MODE_MARKS[mode], mode, 12, tip=f"{mode} mode"))
+def _modes_matter(history: History) -> bool:
+    """Whether the rows differ in mode, or one is throttled, or stood in one of two queues."""
+    rows = history.own_executions
+    return bool(
+        len(np.union1d(rows["mode"], rows["final_mode"])) > 1
+        or rows.where(mode=Mode.THROTTLED)
+        or (history.platform.low_latency and history.own_spans(State.QUEUED))
+    )
 
-    status_x = left + place.w - 8 - 84
-    x = left + 21 + text_width(f"#{len(history.own_executions):,}")
+
+def _mode(scene: Scene, row: ExecutionRow, at: Point) -> None:
+    demoted = FOREVER if math.isnan(row.demoted_at) else row.demoted_at
+    for mode, start, end in ((row.mode, row.created, demoted), (Mode.STANDARD, demoted, FOREVER)):
+        scene.during(start, end, Icon(*at, _MODE_MARKS[mode], mode, 12, tip=f"{mode} mode"))
+
+
+def _row(
+    scene: Scene, history: History, row: ExecutionRow, place: Box, has_flows: bool, indent: float
+) -> None:
+    """One execution. It shows as in progress until it ends."""
+    created, left, y = row.created, place.x + 4 + indent, place.y + _ROW / 2
+    ended = FOREVER if math.isnan(row.ended) else row.ended
+    status_x = place.x + place.w - 88
+    x = left + 6 + text_width(f"#{len(history.own_executions):,}")
     took = "" if ended == FOREVER else f"took {duration(ended - created)}"
     took_x, started = status_x - 8 - text_width(took), f"at {duration(created)}"
-    scene.add(Label(left + 15, y, f"#{row.number:,}", "ink", created))
+    scene.add(Label(left, y, f"#{row.number:,}", "ink", created))
     scene.add(Label(status_x - 8, y, took, start=ended, align="right"))
     if has_flows:
         limit = min(took_x - x, 110)
@@ -136,12 +154,17 @@ def _totals(scene: Scene, history: History, shown: Table[ExecutionRow], y: float
     return y
 
 
-def _clues(scene: Scene, history: History, y: float) -> float:
-    """Draw a key to the marks, and the first error, as opening its row would. Returns the y."""
+def _key(scene: Scene, y: float) -> float:
+    """Draw a key to the modes' marks. Returns its y."""
     x, y = _PADDING + 5.0, y + 19
     for mode, shape in _MODE_MARKS.items():
         scene.add(Icon(x, y, shape, mode, 12), Label(x + 10, y, mode))
         x += text_width(mode) + 32
+    return y
+
+
+def _first_error(scene: Scene, history: History, y: float) -> float:
+    """Draw it as opening its row would. Returns the y."""
     for row in history.own_executions.where(status=Status.ERROR)[:1]:
         text = f"#{row.number}: {row.error and reasons.of_error(history.platform, row.error)}"
         scene.add(Label(_PADDING, y := y + 19, text, Fate.FAILED, limit=scene.width - 2 * _PADDING))
