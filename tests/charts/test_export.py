@@ -202,6 +202,12 @@ def test_a_gif_has_the_tints_of_a_png(tmp_path):
         Image.open(wf.export(run, tmp_path / name, views=["queues"])).convert("RGB")
         for name in ("lanes.gif", "lanes.png")
     )
-    largest = [[c for _, c in sorted(each.getcolors(10**6))[-4:]] for each in (gif, png)]
+    largest = [[c for _, c in sorted(each.getcolors(10**6))[-5:]] for each in (gif, png)]
     for colour in largest[1]:
         assert min(np.abs(np.subtract(colour, other)).max() for other in largest[0]) <= 2
+
+
+def test_a_still_has_its_headline_once_and_no_setting_that_is_idle(tmp_path):
+    said = " ".join(svg_texts(wf.export(batches.lab, tmp_path / "a.svg")))
+    assert said.count(batches.lab.run().headline()[:25]) == 1
+    assert "Batch size: 10" in said and "concurrency" not in said

@@ -129,7 +129,9 @@ def files_of(
             lab = replace(lab, goals=())  # With no controls, nobody could meet them.
         heading = f"<h1>{escape(printable(title))}</h1>"
         return {name: page_of(title, [heading, lab], chosen, look)}
-    views, settings, width = views or lab.views, lab.describe(lab.settings({})), look.width or WIDTH
+    defaults = lab.settings({})
+    settings = lab.describe({c.name: c.default for c in lab.controls if c.needs(defaults)})
+    views, width = views or lab.views, look.width or WIDTH
     illustration = Illustration(title, lab.runs({}), views, settings, look.at, look.dark, width)
     return render(illustration, name)
 

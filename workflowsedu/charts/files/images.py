@@ -217,7 +217,8 @@ def _head(illustration: Illustration) -> Panel:
     y = _paragraph(scene, settings_text(in_use), y + 2, 12) + 6
     scene.add(Line(0, y, scene.width, y))
     for name, captions in zip(picture.runs, picture.captions, strict=True):
-        times, texts, _ = zip(*captions, strict=True)
+        times, texts, _ = map(list, zip(*captions, strict=True))
+        texts[-1] = f"{duration(times[-1])}: The run ends."  # The foot has its headline.
         height = 0.0
         for text, start, end in stretches(times, texts):
             label = Label(0, y + 16, f"{name}, {text}" if name else text, "ink", start, end)
