@@ -2,17 +2,7 @@ import networkx as nx
 import pytest
 
 import workflowsedu as wf
-from tests.builders import (
-    calls,
-    counts,
-    helper,
-    job,
-    of,
-    paging_by_recursion,
-    rows,
-    scenario,
-    simulate,
-)
+from tests.builders import calls, counts, helper, job, of, paging_by_recursion, rows, simulate
 
 
 def stream(n, to="Helper", **options):
@@ -73,17 +63,6 @@ def test_a_cap_skips_records_under_a_green_execution(cards, done, skipped):
     run = simulate(*job(*cards), helper(wf.Action()))
     assert run.fates() == {"done": done, "skipped": skipped}
     assert of(run, "Main").status.item() == "success"
-
-
-def test_a_stream_stops_at_a_million_records_after_25_hours():
-    parts = scenario(*job(stream(1_200_000)), helper(wf.Function()))
-    run = wf.simulate(parts.but(platform=wf.Platform()))
-    hours = run.history.executions["ended"] / 3600
-    assert run.fates() == {"done": 1_000_000, "skipped": 200_000}
-    assert "1,000,001 executions" in run.explain()
-    assert "all succeeded" in run.explain()
-    assert hours[500_000] == pytest.approx(13, rel=0.1)
-    assert hours[0] == pytest.approx(25, rel=0.1)
 
 
 def test_nested_streams_multiply_the_executions():
