@@ -49,7 +49,7 @@ def test_it_opens_live_on_the_first_lesson_and_takes_no_uploads(binder, visit):
     assert page.evaluate(f"{SESSION}.path") == "notebooks/00-start-here.ipynb"
     lab = visit.free_play()
     lab.locator(".noUi-handle").press("ArrowRight")
-    expect(lab.locator(".wfe-chart")).to_contain_text("8 done")
+    expect(lab.locator(".wfe-chart")).to_contain_text("8 failed")
     assert fates(lab) == [each.fates() for each in tour.lab.runs({"joiners": 13}).values()]
     expect(page.get_by_text("official Jupyter news")).to_have_count(0)
 

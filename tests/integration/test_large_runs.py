@@ -3,7 +3,8 @@
 import pytest
 
 import workflowsedu as wf
-from tests.engine.test_records import helper, job, scenario, stream
+from tests.builders import scenario
+from tests.engine.test_records import helper, job, stream
 
 
 def test_a_stream_stops_at_a_million_records_after_25_hours():

@@ -72,7 +72,7 @@ def test_a_page_fills_the_screen_and_turns_like_slides(lesson_page, window):
     window.find(".wfe-presented", "The answer is “3”.")
     assert_shows(window, "6 never started")
     close.send_keys(Keys.ARROW_RIGHT)
-    window.find(".wfe-presented [aria-current=step]", "Nine missed")
+    window.find(".wfe-presented .wfe-question", "nine accounts active")
     lab = "document.querySelector('.wfe-presented')"
     assert window.evaluate(f"{lab}.scrollWidth <= {lab}.clientWidth")
 

@@ -16,6 +16,7 @@ from workflowsedu.charts.views.flow.travel import Travel
 from workflowsedu.model.flow import outline
 from workflowsedu.results.history import NONE, History
 from workflowsedu.review.analysis import review_of_cards
+from workflowsedu.words import few, quoted
 
 _MOST_FLOWS, _ROOM_FOR_A_LINE = 8, 8
 
@@ -37,6 +38,7 @@ def draw(history: History, stage: Stage) -> Panel:
     listed = outline(flows, started) if flows[1:] else [(flows[0], None)]
     findings = review_of_cards(history.scenario).findings if stage.has_findings else []
     strips = draw_flows(scene, listed, needs, findings, _MOST_FLOWS)
+    scene.summary = scene.summary or f"The cards of {few(map(quoted, strips))}. "
     if not has_run:
         return scene.panel()
     for strip in strips.values():
