@@ -22,7 +22,9 @@ def lessons():
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = launch(playwright)
         for lesson in lessons_in(NOTEBOOKS):
-            took, file = timed(wf.export, lesson.path, Path(scratch, "lesson.html"))
+            took, file = timed(
+                wf.export, lesson.path, Path(scratch, "lesson.html"), clock=time.perf_counter
+            )
             with Visit(browser) as visit:
                 start = time.perf_counter()
                 visit.page.goto(file.as_uri())

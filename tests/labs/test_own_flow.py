@@ -117,8 +117,10 @@ def test_one_action_solves_the_challenge():
     assert "Solved" in playground.checklist.value
 
 
-def test_it_needs_no_pandas():
-    code = "import sys, workflowsedu.labs.own_flow; print('pandas' in sys.modules)"
+def test_it_opens_without_pandas_or_altair():
+    code = (
+        "import sys, workflowsedu.labs.own_flow; print(bool({'pandas', 'altair'} & {*sys.modules}))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")
 
 

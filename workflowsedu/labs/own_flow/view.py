@@ -8,7 +8,6 @@ import ipywidgets as widgets
 
 import workflowsedu as wf
 from workflowsedu.charts.files import images, tenant
-from workflowsedu.charts.log import log_chart
 from workflowsedu.charts.widget import Still
 from workflowsedu.labs.own_flow.knowing import Knowing
 from workflowsedu.labs.own_flow.opening import Opening
@@ -144,6 +143,8 @@ class OwnFlow(Frame):
             self.knowing.show(flow.file.export, flow.name, flow.review.findings)
         set_class(self._log_box, "wfe-hidden", not log)
         if log:
+            from workflowsedu.charts.log import log_chart  # Altair is slow to import.
+
             at_risk = [burst for burst, _ in test.replay.at_risk] if test and test.replay else []
             self.log_chart.show(log_chart(log, _CHART_WIDTH, at_risk))
 
