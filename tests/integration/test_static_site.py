@@ -37,7 +37,8 @@ def test_an_export_and_a_system_log_are_uploaded(visit, open_lesson, tmp_path):
     upload(lab, "Open your System Log", shutil.copy(LOG, tmp_path / "my-week.csv"))
     expect(lab.get_by_label("Events", exact=True)).to_have_value("my-week.csv")
     expect(lab.locator(".wfe-plain svg")).to_be_visible()
-    expect(lab.locator(".wfe-ranked")).to_contain_text("Your largest burst was 412 events")
+    lab.get_by_label("Flows, the riskiest first").select_option(label="Announce a leaver: depends")
+    expect(lab.locator(".wfe-ranked")).to_contain_text("the log's 412 events")
 
 
 def test_a_labs_page_is_downloaded_and_works(visit, open_lesson, tmp_path):
