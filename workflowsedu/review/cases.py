@@ -35,6 +35,7 @@ _DESIGN: Sequence[tuple[Lean, float, float]] = (
     ("harsh", 1, 1),
     ("harsh", 1, 0),
     ("either way", 0, 1 / 6),
+    ("either way", 1, 1 / 3),
     ("mild", 0, 1),
     ("mild", 1, 1),
     ("mild", 0, 0),
