@@ -1,5 +1,7 @@
 """A drawn chart of calls against seconds, read in the units that its own axes show."""
 
+import re
+
 import altair as alt
 import numpy as np
 
@@ -14,14 +16,13 @@ class Plot:
         self.items = drawn(chart)
         self.texts = [item.text for item in self.items if item.kind == "text"]
         labels = [item for item in self.items if item.role == "axis-label"]
-        self.time_labels = [label for label in labels if label.text.endswith(" s")]
+        self.time_labels = [label for label in labels if label.text.endswith((" s", " min"))]
         ticks = [item for item in self.items if item.role == "axis-tick"]
         across = [tick.x for tick in ticks if getattr(tick, "y2", None) is not None]
-        up = [tick.y for tick in ticks if getattr(tick, "x2", None) is not None]
         self.x = dict(zip(_numbers(self.time_labels), across, strict=True))
         """The place of the tick of each time."""
-        counts = _numbers(label for label in labels if label not in self.time_labels)
-        self.y = dict(zip(counts, up, strict=True))
+        counts = [label for label in labels if label not in self.time_labels]
+        self.y = dict(zip(_numbers(counts), (label.y for label in counts), strict=True))
 
     def marks(self, kind, **looks):
         return [
@@ -32,7 +33,6 @@ class Plot:
         ]
 
     def seconds(self, x):
-        """By the first two ticks, so not beyond a squeezed stretch."""
         return _read(self.x, x)
 
     def calls(self, y):
@@ -58,10 +58,7 @@ class Plot:
 
 
 def _numbers(labels):
-    return [
-        float(label.text.removeprefix("limit ").removesuffix(" s").replace(",", ""))
-        for label in labels
-    ]
+    return [float(re.sub("[^0-9.]", "", label.text)) for label in labels]
 
 
 def _read(ticks, place):

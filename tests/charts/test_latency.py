@@ -73,7 +73,7 @@ def test_a_user_can_resize_layer_restyle_and_zoom_it():
 
 def test_two_runs_share_their_scales():
     _, (left, right) = Picture({"A": in_line(9, 1), "B": in_line(40, 0.001)}, [VIEW]).layout()
-    for option in ("times", "calls"):
+    for option in ("seconds", "domain"):
         assert left.panel.options[option] == right.panel.options[option]
 
 

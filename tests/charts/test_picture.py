@@ -65,7 +65,7 @@ def test_long_waits_do_not_fill_the_playback():
 def test_charts_compose_like_any_altair_chart():
     run = batches.lab.run()
     both = alt.vconcat(run.chart("fates", at=0.5), run.chart())
-    assert {"1 done", "3 done"} <= set(texts(both))
+    assert {"1 done", "3 done"} <= set(map(str, texts(both)))
 
 
 def test_an_unknown_view_names_the_nearest():

@@ -1,8 +1,5 @@
 """The Rate limit view, as Vega draws it."""
 
-import re
-from itertools import pairwise
-
 import altair as alt
 import pytest
 from pytest import approx
@@ -48,21 +45,19 @@ def test_calls_are_stacked_by_the_flow_that_the_trigger_started(overload):
     assert plot.bars("flow 2")[0] == approx((2.5, 7.5, 8, 10), abs=0.05)
     legend = [item for item in plot.items if item.role in ("legend-symbol", "legend-label")]
     assert [item.text or item.fill for item in legend] == [
-        LIGHT["flow 1"], "Sync", LIGHT["flow 2"], "Offboard", LIGHT["backing off"], "backing off",
+        LIGHT["flow 1"], "Sync", LIGHT["flow 2"], "Offboard: 1 refused",
     ]  # fmt: skip
 
 
-def test_a_refusal_stands_above_the_limit_and_says_whose_it_was(overload):
+def test_a_refusal_stands_above_the_limit(overload):
     plot = Plot(overload.chart(VIEW))
-    (line,) = plot.marks("rule", stroke=LIGHT["ink"])
+    (line,) = plot.marks("rect", fill=LIGHT["ink"])
     (cross,) = plot.marks("symbol", fill=LIGHT["failed"])
-    (verdict,) = plot.marks("text", text="1 refused: Offboard", fill=LIGHT["failed"])
-    assert line.y == approx(plot.y[10], abs=1)
+    (verdict,) = plot.marks("text", text="1 refused", fill=LIGHT["failed"])
+    assert line.y + line.height == approx(plot.y[10], abs=1)
     assert "limit 10" in plot.texts
     assert plot.seconds(cross.x) == approx(2.5, abs=0.05)
-    assert verdict.y + verdict.fontSize < cross.y - 10 < line.y - 20
-    (wait,) = plot.marks("rule", stroke=LIGHT["backing off"])
-    assert plot.seconds(wait.x) == approx(3.5, abs=0.05)
+    assert verdict.y + verdict.fontSize < cross.y < line.y - 10
 
 
 @pytest.mark.parametrize(("at", "refusals"), [(2, 0), (6, 1)])
@@ -74,22 +69,14 @@ def test_it_fills_in_up_to_the_cursor(overload, at, refusals):
     assert len(plot.marks("symbol")) == refusals
 
 
-@pytest.mark.parametrize("width", [328, 900, 1400])
-def test_a_long_idle_stretch_is_squeezed_and_says_how_long_it_was(overload, width):
-    plot = Plot(overload.chart(VIEW, width=width))
-    (band,) = plot.marks("rect", fill=LIGHT["panel"])
-    retry = plot.marks("rect", fill=LIGHT["flow 2"])[-1]
-    assert plot.seconds(band.x) == approx(12, abs=0.2)
-    assert band.x - plot.x[0] > plot.width / 2
-    assert retry.x == approx(band.x + band.width)
-    assert "4 min 52 s\nidle" in plot.texts
-    assert retry.x - 1 <= plot.x[max(plot.x)] <= retry.x + retry.width
-    assert min(right - left for left, right in pairwise(plot.x.values())) > 44
+def test_a_retry_after_a_long_lull_is_told_and_does_not_crush_the_rest(overload):
+    plot = Plot(overload.chart(VIEW))
+    assert max(plot.x) == 12
+    assert "Not drawn: 1 call from 5 min 4 s on." in str(plot.texts)
 
 
-@pytest.mark.parametrize("concurrency", [7, 8], ids=["plain", "squeezed"])
-def test_a_user_can_resize_layer_restyle_stack_and_zoom_it(concurrency):
-    chart = rate_limits.lab.run(concurrency=concurrency).chart(VIEW)
+def test_a_user_can_resize_layer_restyle_stack_and_zoom_it(overload):
+    chart = overload.chart(VIEW)
     assert isinstance(chart, alt.LayerChart)
     small = Plot(chart.properties(width=500, height=300))
     assert (small.width, small.y[0]) == approx((500, 300), abs=1)
@@ -132,16 +119,15 @@ def test_a_call_holds_its_place_for_as_long_as_the_limit_says(limit, in_use):
     assert [stack_at(plot, time) for time in (0.5, 3.5, 6.5)] == [
         [(0, n)] if n else [] for n in in_use
     ]
-    assert {"2 refused: Post", f"Slack allows {limit}."} <= {
+    assert {"Post: 2 refused", f"Slack allows {limit}."} <= {
         str(t).strip("[']") for t in plot.texts
     }
 
 
-def test_a_window_resets_where_its_calls_end():
-    plot = Plot(rate_limits.refusals.run(retries=3).chart(VIEW))
-    resets = plot.marks("rule", strokeDash=[4, 2])
-    assert [plot.seconds(rule.x) for rule in resets] == approx([120, 136 + 120], abs=0.5)
-    assert plot.texts.count("reset") == 1
+def test_a_window_is_full_until_it_resets():
+    run = run_of([wf.Service("Slack", wf.FixedWindow(2, 5))], Post=(post(), wf.At(0, 0, 1, 7)))
+    bars = Plot(run.chart(VIEW)).bars("flow 1")
+    assert bars == [approx(bar, abs=0.05) for bar in [(0, 5, 0, 2), (7, 8, 0, 1)]]
 
 
 def test_it_shows_the_limit_that_refused_most_and_names_the_others():
@@ -153,8 +139,9 @@ def test_it_shows_the_limit_that_refused_most_and_names_the_others():
         Post=(post(call="write"), wf.Burst(5)),
     )
     plot = Plot(run.chart(VIEW))
-    assert "Slack allows 2 calls at a time (“write” calls only). Not drawn: HR refused 1." in str(
-        plot.texts
+    assert (
+        "Slack allows 2 calls at a time (“write” calls only). Not drawn: 1 refused by HR."
+        in str(plot.texts)
     )
     assert stack_at(plot, 0.5) == [(0, 2)]
     assert "Read" not in plot.texts
@@ -163,7 +150,7 @@ def test_it_shows_the_limit_that_refused_most_and_names_the_others():
 def test_with_no_refusal_it_shows_the_fullest():
     services = [wf.Service("HR", wf.InFlight(20)), wf.Service("Slack", wf.InFlight(3))]
     run = run_of(services, Ask=(post(service="HR"), wf.Burst(9)), Post=(post(), wf.Burst(2)))
-    assert {"limit 3", "None refused"} <= set(map(str, texts(run.chart(VIEW))))
+    assert "limit 3" in set(map(str, texts(run.chart(VIEW))))
 
 
 def test_a_limit_for_each_method_shows_the_method_that_was_refused():
@@ -185,16 +172,15 @@ def test_a_big_run_of_many_flows_is_aggregated_with_exact_totals():
     ((cell,),) = Picture({"": run}, [VIEW]).layout()
     data = cell.panel.data
     assert sum(map(len, data.values())) <= 800
-    assert max(bar.top for bar in data["Bar"]) == 37
-    assert data["verdicts"][-1].text.startswith(f"{run.history.calls['limited'].sum():,} refused")
-    assert re.fullmatch(r"[\d,]+ refused: F\d \d+, others [\d,]+", data["verdicts"][-1].text)
-    assert "other flows" in cell.panel.options["names"].values()
+    assert max(bar.y + bar.h for bar in data["MovingBox"] if bar.tip) == 37
+    assert data["Label"][-1].text == f"{run.history.calls['limited'].sum():,} refused"
+    assert cell.panel.options["names"]["flow 4"].startswith("other flows")
 
 
 def test_two_runs_share_their_scales_and_colours(overload):
     runs = {"A": rate_limits.lab.run(other=None), "B": overload}
     _, (left, right) = Picture(runs, [VIEW]).layout()
-    for option in ("times", "shares", "calls"):
+    for option in ("seconds", "domain"):
         assert left.panel.options[option] == right.panel.options[option]
     assert left.panel.options["tones"] == right.panel.options["tones"][:1]
 

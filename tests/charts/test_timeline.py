@@ -1,7 +1,5 @@
 """The Timeline, judged on what Vega draws of it."""
 
-from itertools import pairwise
-
 import altair as alt
 import pandas as pd
 import pytest
@@ -63,24 +61,19 @@ def test_bars_stand_at_their_times_on_the_axis():
     assert seen.bars("low-latency", "#2 Ana") == [(3, 8)]
 
 
-def test_the_sender_has_its_deadline_timeout_and_retry():
+def test_the_sender_has_its_deadlines_and_timeouts():
     chart = slow_endpoint().chart("timeline")
-    assert {"3 s deadline", "timed out", "retry timed out"} <= set(texts(chart))
+    assert texts(chart).count("3 s deadline") == 2
     seen = Seen(chart)
     assert seen.lines("failed") == [3, 6]
-    assert seen.bars("failed", "Okta: 1 event") == [(0, 3), (3, 6)]
-    assert not seen.marks("symbol", "done", "Okta: 1 event")
-
-
-def test_the_legend_names_a_deadline_that_has_no_room_for_words():
-    assert "deadline" in texts(slow_endpoint().chart("timeline", width=328))
+    assert seen.bars("failed", "2 calls timed out") == [(0, 6)]
+    assert [seen.seconds(mark.x) for mark in seen.marks("symbol", "failed")] == [3, 6]
 
 
 def test_it_fills_in_up_to_the_cursor():
     seen = Seen(slow_endpoint().chart("timeline", at=2))
     assert seen.lines("muted") == [2]
     assert seen.bars("low-latency") == [(0, 2)]
-    assert list(seen.rows) == ["Okta: 1 event", "#1 Ana"]
     assert not seen.marks("symbol", "failed") + seen.marks("symbol", "done")
 
 
@@ -97,16 +90,16 @@ def test_states_differ_in_thickness_and_a_demotion_is_marked():
     )
     (running,), (waiting,) = seen.marks("rect", "low-latency"), seen.marks("rect", "waiting")
     assert running.height > 2 * waiting.height
-    assert [seen.seconds(mark.x) for mark in seen.marks("symbol", "ink")] == [2]
+    assert [seen.seconds(mark.x) for mark in seen.marks("symbol", "demoted")] == [2]
     legend = [item for item in seen.items if item.role == "legend-symbol"]
-    assert [item.fill for item in legend] == [COLOURS[t] for t in ("low-latency", "waiting", "ink")]
+    assert [item.fill for item in legend] == [COLOURS[t] for t in ("low-latency", "waiting")]
 
 
 def test_an_outage_and_a_cancel_stand_at_their_times():
     seen = Seen(delivery.lab.run().chart("timeline"))
     assert seen.bars("failed", "No connection") == [(300, 780)]
     seen = Seen(simulate(*job(wf.WaitFor(60)), wf.Cancel("Main", at=7)).chart("timeline"))
-    assert seen.lines("failed") == [7]
+    assert seen.bars("failed", "Canceled")[0][0] == 7
     assert seen.marks("symbol", "never started", "#1 Main")
 
 
@@ -121,19 +114,20 @@ def test_helpers_stand_under_their_callers():
 
 
 @pytest.mark.parametrize("records", [45, 3000])
-def test_a_crowd_keeps_the_label_of_a_row_that_matters(records):
+def test_a_crowd_is_pooled_and_keeps_its_one_error(records):
     run = simulate(*at_once(records, wf.Action("Post", seconds=1, fails_on={23: 500})))
-    chart = run.chart("timeline")
-    (row,) = [label for label in Seen(chart).rows if label.endswith("#24 Helper")]
-    assert Seen(chart).marks("symbol", "failed", row)
+    seen = Seen(chart := run.chart("timeline"))
+    pools = [int(text.split()[1].replace(",", "")) for text in texts(chart) if "×" in text]
+    assert sum(pools) == len(run.executions) - 1
+    assert [seen.seconds(mark.x - 10) for mark in seen.marks("symbol", "failed")][-1] == 1
     assert chart.height <= 200
 
 
 def test_a_pool_covers_the_times_of_its_executions():
     run = simulate(each_event(wf.Function(seconds=1)), wf.EventHook("Main", wf.Steady(1000, 1)))
     seen = Seen(run.chart("timeline"))
-    assert seen.bars("low-latency", "#101\N{EN DASH}200") == [(100, 200)]
-    assert "1,000 answered" in seen.rows
+    assert seen.bars("low-latency") == [(n, n + 100) for n in range(0, 1000, 100)]
+    assert "1,000 calls answered" in seen.rows
 
 
 def test_brief_work_in_a_long_run_still_shows():
@@ -146,7 +140,7 @@ def test_brief_work_in_a_long_run_still_shows():
 def test_two_runs_share_their_scale():
     picture = Picture({"One": tour.lab.run(joiners=1), "All": tour.lab.run()}, ["timeline"])
     first, second = (cell.panel.options for cell in picture.layout()[-1])
-    assert (first["seconds"], first["labelWidth"]) == (second["seconds"], second["labelWidth"])
+    assert (first["seconds"], first["indent"]) == (second["seconds"], second["indent"])
 
 
 def test_a_users_layer_lands_at_its_time_on_an_axis_of_minutes():
@@ -194,4 +188,4 @@ def test_any_run_is_drawn_with_labels_apart(scenario):
     ((cell,),) = picture.layout(328)
     assert picture.to_json(328)
     rows = sorted(cell.panel.options.get("rows", ()))
-    assert all(below - above > 12 for above, below in pairwise(rows))
+    assert cell.panel.height >= 13 * len(rows)

@@ -1,4 +1,4 @@
-"""What a diagram is made of. Places are in pixels, times in simulated seconds.
+"""What a diagram is made of. Places are in pixels, or a plot's units; times in seconds.
 
 A mark is shown from `start` until just before `end`, so a run of any length needs no frames.
 One with a `focus` is shown only while the reader points at that person. Any mark can have a

@@ -23,8 +23,8 @@ class Panel:
     """The datasets and options for one of the templates in `templates/`."""
 
     template: str
-    data: Mapping[str, Sequence[NamedTuple]]
-    """The rows of each dataset, whose names are its fields."""
+    data: Mapping[str, Sequence[Any]]
+    """The marks of each kind."""
     height: int
     """In pixels. Of a chart with axes, that of its plot alone."""
     summary: str

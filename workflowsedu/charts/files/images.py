@@ -175,15 +175,15 @@ def _templates() -> dict[str, Any]:
 def _spec(
     panel: Panel, width: int, palette: Mapping[str, str], time: float = 0, motion: bool = False
 ) -> str:
-    """The panel's template, filled in. A diagram's is the same for as long as its marks are."""
+    """The panel's template, filled in. It is the same for as long as its marks are."""
     template = _templates()[panel.template]
-    rows = {name: [row._asdict() for row in data] for name, data in panel.data.items()}
-    if panel.template == "diagram":
-        for marks in rows.values():
-            marks[:] = [mark for mark in marks if mark["start"] <= time < mark["end"]]
-        shown = [mark for marks in rows.values() for mark in marks]
-        moves = (m["until"] for m in shown if "until" in m and (motion or not m["is_glide"]))
-        time = min(time, max([*moves, *(mark["start"] for mark in shown)], default=0))
+    rows = {
+        name: [mark._asdict() for mark in marks if mark.start <= time < mark.end]
+        for name, marks in panel.data.items()
+    }
+    shown = [mark for marks in rows.values() for mark in marks]
+    moves = (m["until"] for m in shown if "until" in m and (motion or not m["is_glide"]))
+    time = min(time, max([*moves, *(mark["start"] for mark in shown)], default=0))
     signals = {"t": time, "motion": motion, "palette": palette, "options": panel.options}
     filled = {
         "width": width,

@@ -10,9 +10,8 @@ from typing import Any
 
 import altair as alt
 
-from workflowsedu.charts.axes import AXES_WIDTH
 from workflowsedu.charts.panel import Panel
-from workflowsedu.charts.templates import counts, diagram, timeline
+from workflowsedu.charts.templates import diagram, plot
 from workflowsedu.charts.templates.slots import FilledSlots, Slots
 from workflowsedu.charts.theme import PALETTES, style
 
@@ -20,9 +19,7 @@ Chart = alt.LayerChart | alt.VConcatChart | alt.HConcatChart
 
 TEMPLATES: dict[str, Callable[[Slots], alt.LayerChart]] = {
     "diagram": diagram.chart,
-    "timeline": timeline.chart,
-    "rate limit": counts.rate_limit,
-    "latency": counts.latency,
+    "plot": plot.chart,
 }
 
 
@@ -32,7 +29,7 @@ def panel_chart(panel: Panel, width: int, time: float = 0, dark: bool = False) -
     slots = FilledSlots(panel, time, theme)
     chart = TEMPLATES[panel.template](slots).add_params(*slots.parameters())
     return chart.properties(
-        width=width if panel.template == "diagram" else width - AXES_WIDTH,
+        width=width - panel.options.get("indent", 0),
         height=panel.height,
         view=alt.ViewBackground(fill=PALETTES[theme]["paper"], stroke=None),
         description=panel.summary,

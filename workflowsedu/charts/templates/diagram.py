@@ -12,17 +12,22 @@ _DASH = alt.ExprRef("datum.dash ? [datum.dash, datum.dash] : []")
 
 
 def chart(slots: Slots) -> alt.LayerChart:
+    """The marks at their places in pixels."""
+    marks = layers(slots, alt.X("across:Q", scale=None), alt.Y("down:Q", scale=None), clip=False)
+    return alt.LayerChart(layer=marks, view=alt.ViewBackground(stroke=None))
+
+
+def layers(slots: Slots, x: alt.X, y: alt.Y, clip: bool) -> list[Any]:
     """The marks that are shown at the time `t`, with those that can move in front.
 
     Among those, a line passes behind the rest.
     """
-    still = [_layer(slots, kind, moves=False) for kind in GROWS]
     lines_first = sorted(GROWS, key=lambda kind: kind is not Line)
-    moving = [_layer(slots, kind, moves=True) for kind in lines_first]
-    return alt.LayerChart(layer=[*still, *moving], view=alt.ViewBackground(stroke=None))
+    order = [*((kind, False) for kind in GROWS), *((kind, True) for kind in lines_first)]
+    return [_layer(slots, kind, moves, clip).encode(x, y) for kind, moves in order]
 
 
-def _layer(slots: Slots, kind: type[Mark], moves: bool) -> Any:
+def _layer(slots: Slots, kind: type[Mark], moves: bool, clip: bool) -> Any:
     t, now = slots.t, {name: f"datum.{name}" for name in kind._fields}
     is_shown = f"datum.start <= {t} && {t} < datum.end"
     if "focus" in kind._fields:
@@ -43,15 +48,14 @@ def _layer(slots: Slots, kind: type[Mark], moves: bool) -> Any:
     elif kind is Line:
         corners |= {"right": now["x2"], "bottom": now["y2"]}
     rows = rows.transform_calculate(**corners)
-    placed = rows.encode(alt.X("across:Q", scale=None), alt.Y("down:Q", scale=None))
     if "right" in corners:
-        placed = placed.encode(x2="right:Q", y2="bottom:Q")
-    return _drawn(slots, kind, placed, f"({now[GROWS[kind]]})")
+        rows = rows.encode(x2="right:Q", y2="bottom:Q")
+    return _drawn(slots, kind, rows, f"({now[GROWS[kind]]})", clip)
 
 
-def _drawn(slots: Slots, kind: type[Mark], rows: alt.Chart, grown: str) -> Any:
+def _drawn(slots: Slots, kind: type[Mark], rows: alt.Chart, grown: str, clip: bool) -> Any:
     """`grown` is the expression for the field in which the mark can grow."""
-    toned: dict[str, Any] = PLAIN | {"color": slots.colour("datum.tone")}
+    toned: dict[str, Any] = PLAIN | {"color": slots.colour("datum.tone"), "clip": clip}
     if kind is Box:
         return rows.mark_rect(
             fillOpacity=datum("alpha"),

@@ -6,10 +6,11 @@ from typing import Any
 
 import altair as alt
 
-from workflowsedu.charts.axes import MOST_TONES
 from workflowsedu.charts.panel import Panel, to_json
 from workflowsedu.charts.theme import PALETTES, SHAPES
 
+_MOST_TONES = 7
+"""The entries that a legend can have."""
 PLAIN: dict[str, Any] = {"aria": False, "invalid": None, "style": "workflowsedu"}
 """For every mark. A summary speaks for the chart, and a notebook knows ours by the style."""
 
@@ -44,7 +45,7 @@ class Slots:
     def colours(self) -> Any:
         """The colour of each tone in the option `tones`, as the range of a scale."""
         # A range cannot be one expression, but it can be a list of them.
-        return [self.colour(f"{self.options}.tones[{n}]") for n in range(MOST_TONES)]
+        return [self.colour(f"{self.options}.tones[{n}]") for n in range(_MOST_TONES)]
 
     def colour(self, tone: str) -> alt.ExprRef:
         """The colour of the tone that an expression gives, such as `datum.tone` or `'ink'`."""

@@ -1,23 +1,19 @@
 """Latency: a histogram of how long the senders waited, against their deadline."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from workflowsedu.charts.marks import ALWAYS
+from workflowsedu.charts.marks import Box, Label, Line
 from workflowsedu.charts.panel import Panel
+from workflowsedu.charts.plot import Plot
 from workflowsedu.charts.scene import Scene, Stage, passed
-from workflowsedu.charts.views.counts import HEIGHT, Tally, frame, plot_width, verdicts
-from workflowsedu.charts.views.plots import Bar, PlotMark, Remark, Rule, datasets
 from workflowsedu.model.terms import Fate, Reply, Status
 from workflowsedu.results.history import NONE, History
-from workflowsedu.results.table import Floats
+from workflowsedu.results.table import Floats, Ints, Mask
 from workflowsedu.words import count, duration
 
-_TITLE = "Latency"
 _MOST_BLOCKS, _MOST_BINS, _BIN_WIDTH = 14, 40, 16
 _BARS_SHARE = 0.68
 """How far up the plot the bars may reach."""
@@ -28,7 +24,7 @@ class _Waits(NamedTuple):
 
     seconds: Floats
     known: Floats
-    late: NDArray[np.bool_]
+    late: Mask
     deadline: float | None
 
 
@@ -36,39 +32,46 @@ def draw(history: History, stage: Stage) -> Panel:
     """The view."""
     waits = _waits(history)
     if not len(waits.seconds):
-        return Scene(stage, _TITLE).empty("Nothing was called, or nothing finished.")
+        return Scene(stage, "Latency").empty("Nothing was called, or nothing finished.")
     every = [waits, *(_waits(run) for run in stage.runs if run is not history)]
-    span, bins = _span(every), min(plot_width(stage) // _BIN_WIDTH, _MOST_BINS)
+    span, bins = _span(every), min(stage.width // _BIN_WIDTH, _MOST_BINS)
     edges = [_edges(span, bins, each.deadline) for each in every]
     columns = [_columns(*pair) for pair in zip(every, edges, strict=True)]
     tallest = max(int(np.bincount(each).max(initial=3)) for each in columns)
     end, deadline = max(float(each[-1]) for each in edges), waits.deadline
-
-    subtitle, names = "Each execution's time in line plus run time.", {"flow 2": "finished"}
+    title = (
+        "How long each sender waited" if deadline else "Each execution's time, in line and at work"
+    )
+    plot = Plot(stage, title, end, tallest / _BARS_SHARE)
+    plot.ticks = {0: "0", tallest: count(tallest, "call" if deadline else "run")}
+    plot.legend = {"flow 2": ("finished", 0.8)}
+    median, longest = duration(np.median(waits.seconds)), duration(waits.seconds.max())
+    plot.summary = f"Half within {median}, all within {longest}."
     if deadline:
-        subtitle = "How long each sender had to wait."
-        names = {Fate.DONE: "in time", Fate.FAILED: "too late"}
-    marks: list[PlotMark] = []
-    if deadline and deadline < end:
-        marks += _deadline(deadline, end, tallest * 1.16)
-    elif deadline:
-        subtitle += f" The deadline is {duration(deadline)}."
-    marks += _blocks(waits, names, edges[0], columns[0], math.ceil(tallest / _MOST_BLOCKS))
-    options = frame(stage, _TITLE, subtitle, names) | {
-        "times": [0, end],
-        "calls": [0, tallest / _BARS_SHARE],
-        "calls_ticks": [0, tallest],
-    }
-    data = datasets(marks) | {"verdicts": _verdicts(stage, waits)}
-    return Panel("latency", data, HEIGHT, _summary(waits), options)
+        _deadline(plot, waits, deadline, tallest * 1.16)
+    else:
+        plot.add(plot.verdict("ink")._replace(text=plot.summary, start=waits.known.max(), size=15))
+    _blocks(plot, waits, edges[0], columns[0], math.ceil(tallest / _MOST_BLOCKS))
+    return plot.panel()
 
 
-def _deadline(time: float, end: float, top: float) -> Iterator[PlotMark]:
-    """A line with its words, and a shade from there to the end of the axis."""
-    yield Bar(time, end, top, 0, Fate.FAILED, alpha=0.08, grows=False)
-    yield Rule(time, time, top, 0, "ink", width=2)
-    dx = -5 if time > end / 2 else 5
-    yield Remark(time, top, f"{duration(time)} deadline", "ink", ALWAYS, dx, dy=8)
+def _deadline(plot: Plot, waits: _Waits, time: float, top: float) -> None:
+    """Draw a line with a shade behind it, and tell the share that has missed it so far."""
+    plot.legend = {Fate.DONE: ("in time", 0.8), Fate.FAILED: ("too late", 0.8)}
+    words = f"{duration(time)} deadline"
+    if time < plot.end:
+        label = Label(time - 5 * plot.pixel, top * 0.93, words, "ink", align="right")
+        if time < plot.end / 2:
+            label = label._replace(x=time + 5 * plot.pixel, align="left")
+        plot.add(Box(time, 0, plot.end - time, top, Fate.FAILED, alpha=0.08))
+        plot.add(Line(time, 0, time, top, "ink", width=2), label)
+    else:
+        plot.title += f", far from the {words}"
+    moments = plot.stage.clock.moments(waits.known)
+    missed, ended = (passed(t, moments).tolist() for t in (waits.known[waits.late], waits.known))
+    label = plot.verdict(Fate.FAILED if waits.late.any() else "ink")
+    plot.ticker(label, moments.tolist(), map(_too_late, missed, ended))
+    plot.summary += f" {_too_late(int(waits.late.sum()), len(waits.late))} for the {words}."
 
 
 def _waits(history: History) -> _Waits:
@@ -109,64 +112,33 @@ def _edges(span: float, bins: int, deadline: float | None) -> Floats:
     return np.append(np.linspace(0, deadline, before + 1), after).round(6)
 
 
-def _columns(waits: _Waits, edges: Floats) -> NDArray[np.intp]:
+def _columns(waits: _Waits, edges: Floats) -> Ints:
     """The bin of each wait. One on an edge is in the bin before it, unless it was too late."""
     inner, seconds = edges[1:-1], waits.seconds
     first_late = np.searchsorted(inner, waits.deadline or 0, "right")
     return np.maximum(np.searchsorted(inner, seconds), np.where(waits.late, first_late, 0))
 
 
-def _blocks(
-    waits: _Waits, names: dict[str, str], edges: Floats, columns: NDArray[np.intp], size: int
-) -> Iterator[Bar]:
-    """Each bar in blocks of up to `size` calls. A block appears once its calls have all ended."""
-    for column in np.flatnonzero(np.bincount(columns)).tolist():
+def _blocks(plot: Plot, waits: _Waits, edges: Floats, columns: Ints, size: int) -> None:
+    """Draw each bar in blocks of up to `size` calls, each of which appears once they have ended."""
+    for column in np.unique(columns).tolist():
         start, stop = edges[column : column + 2].tolist()
         in_bin, below = columns == column, 0
         longest = max(stop, float(waits.seconds[in_bin].max()))
-        for tone, answer in names.items():
+        for tone, (answer, _) in plot.legend.items():
             known = np.sort(waits.known[in_bin & (waits.late == (tone == Fate.FAILED))])
             tip = f"{len(known):,} {answer}, after {duration(start)} to {duration(longest)}"
-            block = Bar(start, stop, 0, 0, tone, tip, grows=False, outline="paper")
-            for first in range(0, len(known), size):
-                last = min(first + size, len(known))
-                yield block._replace(top=below + last, bottom=below + first, since=known[last - 1])
-            below += len(known)
+            for block in np.split(known, range(size, len(known), size)) if len(known) else ():
+                box = Box(start, below, stop - start, len(block), tone, block[-1], tip=tip)
+                plot.add(box._replace(outline="paper", thickness=0.7))
+                below += len(block)
 
 
-def _share(late: int, calls: int) -> str:
-    """A percentage that is 0 or 100 only if that is exact."""
-    percent = round(100 * late / calls)
-    if late and not percent:
-        return "<1%"
-    return ">99%" if late < calls and percent == 100 else f"{percent}%"
-
-
-def _typical(waits: _Waits) -> str:
-    middle, slowest = duration(np.median(waits.seconds)), duration(waits.seconds.max())
-    return f"Half within {middle}, all within {slowest}"
-
-
-def _verdicts(stage: Stage, waits: _Waits) -> list[Tally]:
-    """The share that has missed the deadline so far; with none, the typical wait at the end."""
-    if waits.deadline is None:
-        return verdicts(stage, np.array([waits.known.max()]), [(_typical(waits), "ink")])
-    moments = stage.clock.moments(waits.known)
-    missed, ended = (passed(t, moments).tolist() for t in (waits.known[waits.late], waits.known))
-    said = [
-        (
-            f"{_share(late, n)} too late ({late:,} of {n:,})" if n else "",
-            Fate.FAILED if late else "ink",
-        )
-        for late, n in zip(missed, ended, strict=True)
-    ]
-    return verdicts(stage, moments, said)
-
-
-def _summary(waits: _Waits) -> str:
-    text = f"{_typical(waits)}."
-    if waits.deadline is None:
-        return text
-    late, calls = int(waits.late.sum()), len(waits.late)
-    missed = f"{late:,} of {count(calls, 'call')} missed the {duration(waits.deadline)} deadline"
-    return f"{text} {missed} ({_share(late, calls)})."
+def _too_late(late: int, calls: int) -> str:
+    """The percentage is 0 or 100 only if that is exact."""
+    if not calls:
+        return ""
+    share = f"{late / calls:.0%}"
+    if 0 < late < calls:
+        share = {"0%": "<1%", "100%": ">99%"}.get(share, share)
+    return f"{share} too late ({late:,} of {calls:,})"
