@@ -106,7 +106,7 @@ def test_problems_are_ranked_and_each_has_its_words_and_a_moment_in_the_run(scen
         assert 0 <= problem.moment <= run.duration
         assert 0 < problem.who.n <= problem.who.total
         assert problem.cause
-        assert problem.callout[0] == problem.callout[0].upper()
+        assert "{" not in problem.consequence + problem.cause + problem.callout + problem.obstacle
     assert ("Execution History shows" in run.headline()) == any(h < Harm.DELAY for h in harms)
 
 

@@ -50,7 +50,7 @@ def test_a_failure_in_a_batch():
         ),
         (
             [*job(CALL), wf.Service("API"), wf.BrokenConnection("API")],
-            "From 0 s on, the connection to API was broken",
+            "At 0 s the connection to API broke",
         ),
         ([*STREAM, helper(SLOW), wf.Cancel("Main", 7)], "At 7 s “Main” was canceled"),
         (job(wf.Paginate(stop="set to true")), "all 5,000 rounds: the break key was set to true"),

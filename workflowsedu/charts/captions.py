@@ -8,10 +8,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from workflowsedu.model.terms import Reply, Start, State
-from workflowsedu.model.traffic import BrokenConnection, Calls, Deactivate, InlineHook
+from workflowsedu.model.traffic import Calls, InlineHook
 from workflowsedu.problems import reasons
 from workflowsedu.problems.account import gist
-from workflowsedu.results.history import Happening, History
+from workflowsedu.problems.background import incidents
+from workflowsedu.results.history import History
 from workflowsedu.results.table import Table
 from workflowsedu.runs.run import Run
 from workflowsedu.words import capital, count, duration, quoted
@@ -34,7 +35,7 @@ def captions(run: Run) -> list[Caption]:
     """Times with their captions. At one instant, the most important things are said."""
     history, end = run.history, run.history.own_duration
     moments = [(each.moment, each.callout) for each in run.problems[:_MOST_OF_A_KIND]]
-    for source in (_errors, _incidents, _senders, _delays, _pages):
+    for source in (_errors, incidents, _senders, _delays, _pages):
         moments += source(history)
     stops = {0, end, *(time for time, _ in moments)}
     moments = sorted([*moments, *_starts(history)], key=itemgetter(0))
@@ -63,26 +64,6 @@ def _errors(history: History) -> _Moments:
         yield time, reasons.of_error(history.platform, failure.error)
 
 
-def _incidents(history: History) -> _Moments:
-    for note in history.notes(Happening.QUOTA_WARNING):
-        yield note.time, "The System Log warns of the daily quota"
-    for note in history.notes(Happening.CANCELED):
-        yield note.time, f"{quoted(note.flow)} is canceled"
-    for entry in history.scenario.traffic:
-        if isinstance(entry, Deactivate):
-            news = [f"{quoted(entry.flow)} is switched {how}" for how in ("off", "on")]
-        elif isinstance(entry, BrokenConnection):
-            news = [f"The connection to {entry.service} {how}" for how in ("breaks", "is repaired")]
-        else:
-            continue
-        yield entry.at, news[0]
-        if entry.until is not None:
-            yield entry.until, news[1]
-    for time, queue, workers in history.workers:
-        if time:
-            yield time, f"Okta adds capacity: the {queue} queue now has {count(workers, 'worker')}"
-
-
 def _senders(history: History) -> _Moments:
     requests = history.requests
     for time, request, _ in _instants(requests.where(outcome=Reply.TIMEOUT), "ended"):
@@ -105,9 +86,6 @@ def _senders(history: History) -> _Moments:
 def _delays(history: History) -> _Moments:
     for time, call, n in _instants(history.calls.where(limited=True), "time"):
         yield time, f"{call.service.name} refuses {count(n, 'call')} with {call.status}"
-    for time, each, _ in _instants(history.executions.without(demoted_by=None), "demoted_at"):
-        because = each.demoted_by and reasons.DEMOTED_BECAUSE[each.demoted_by]
-        yield time, f"Execution {each.number} drops to standard mode, because {because}"
     for time, span, _ in _instants(history.own_spans(State.QUEUED), "start"):
         number = history.execution(span.execution).number
         yield time, f"Every worker is busy, so execution {number} stands in line"

@@ -8,6 +8,7 @@ from workflowsedu.charts.marks import Arc, Box, Icon, Label, Line, Mark, Motion
 from workflowsedu.charts.scene import Scene, Stop, text_width, wrapped
 from workflowsedu.results.history import History
 from workflowsedu.results.rows import ExecutionRow
+from workflowsedu.words import capital
 
 PERSON, GAP, PADDING = 36, 10, 14
 """In pixels: across a person, between two panes, and inside a pane."""
@@ -131,7 +132,8 @@ def callout(scene: Scene, thing: Sequence[tuple[float, Point | None]] = ()) -> N
     if not scene.stage.leads:
         return
     problem, top = scene.stage.problem, scene.height + 12
-    lines = wrapped(problem.callout, scene.width - 28, 14.5, 5) if problem else [""]
+    text = capital(problem.callout) if problem else ""
+    lines = wrapped(text, scene.width - 28, 14.5, 5) or [""]
     scene.height = top + (height := len(lines) * _CALLOUT_LINE + 12)
     if not problem:
         return
@@ -152,4 +154,4 @@ def callout(scene: Scene, thing: Sequence[tuple[float, Point | None]] = ()) -> N
     then = next((at for time, at in reversed(thing) if time <= moment), None)
     later = (Stop(time, bubble(at)) for time, at in thing if time > moment)
     scene.travel([Stop(moment, bubble(then)), *later])
-    scene.summary += f"{problem.callout}. "
+    scene.summary += f"{text}. "

@@ -29,37 +29,34 @@ def _overview(history: History) -> Iterator[str]:
         yield f"other tenants put {count(others, 'execution')} in {queue}"
 
 
-def _incidents(history: History) -> Iterator[str]:
+def incidents(history: History) -> Iterator[tuple[float, str]]:
+    """What befell the run from outside, each with its time."""
     for each in history.scenario.traffic:
         if isinstance(each, Deactivate):
-            what = f"{quoted(each.flow)} was switched off"
+            news = [f"{quoted(each.flow)} was switched {how}" for how in ("off", "on")]
         elif isinstance(each, BrokenConnection):
-            what = f"the connection to {each.service} was broken"
+            news = [f"the connection to {each.service} {how}" for how in ("broke", "was repaired")]
         else:
             continue
-        if each.at <= history.duration:
-            end = "on" if each.until is None else f"to {duration(each.until)}"
-            yield f"from {duration(each.at)} {end}, {what}"
-    for note in history.notes(Happening.CANCELED):
-        yield (
-            f"at {duration(note.time)} {quoted(note.flow)} was canceled, with its callers and "
-            "helpers"
-        )
-
-
-def _platform(history: History) -> Iterator[str]:
+        yield each.at, news[0]
+        if each.until is not None:
+            yield each.until, news[1]
+    for time, queue, workers in (each for each in history.workers if each[0]):
+        yield time, f"Okta raised the {queue} queue to {count(workers, 'worker')}"
     platform = history.platform
-    for time, queue, workers in history.workers:
-        if time:
-            yield f"at {duration(time)} Okta raised the {queue} queue to {workers:,} workers"
+    for note in history.notes(Happening.CANCELED):
+        yield note.time, f"{quoted(note.flow)} was canceled, with its callers and helpers"
     for note in history.notes(Happening.QUOTA_WARNING):
         warned = f"warned of the daily quota, at event {platform.daily_events_warning:,}"
-        yield f"at {duration(note.time)} the System Log {warned}"
+        yield note.time, f"the System Log {warned}"
     for note in history.notes(Happening.QUOTA_SPENT):
-        yield (
-            f"at {duration(note.time)} the quota of {platform.daily_events:,} events was spent. It "
-            f"resets {duration(platform.quota_seconds)} after its first event"
-        )
+        resets = f"It resets {duration(platform.quota_seconds)} after its first event"
+        yield note.time, f"the quota of {platform.daily_events:,} events was spent. {resets}"
+
+
+def _incidents(history: History) -> Iterator[str]:
+    timed = sorted(incidents(history))
+    return (f"at {duration(time)} {text}" for time, text in timed if time <= history.duration)
 
 
 def _hooks(history: History) -> Iterator[str]:
@@ -157,7 +154,6 @@ def _guesses(history: History) -> Iterator[str]:
 SUBJECTS = (
     _overview,
     _incidents,
-    _platform,
     _hooks,
     _refusals,
     _helpers,

@@ -56,11 +56,11 @@ def _of_losses(history: History) -> Iterator[Problem]:
         items = history.items[np.sort(np.concatenate([loss.items["id"] for loss in alike]))]
         first, people = items.first(by="settled"), alike[0].people
         error, name = first.outcome.error, history.names.get(first.id, "")
-        yield kind(
-            scenario=history.scenario,
-            harm=harm,
-            who=Who(len(items), len(people.items), people.noun, people.label, name),
-            flow=first.kind.flow,
+        yield kind.of(
+            history,
+            harm,
+            Who(len(items), len(people.items), people.noun, people.label, name),
+            first.kind.flow,
             moment=first.settled,
             place=error.place if error else first.outcome.repeated or first.kind.place,
             error=error,

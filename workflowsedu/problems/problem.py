@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 
 from workflowsedu.model.paths import Visit
+from workflowsedu.model.platform import Platform
 from workflowsedu.model.positions import Place
 from workflowsedu.model.scenario import Scenario
+from workflowsedu.model.services import Service
 from workflowsedu.model.terms import Fate
 from workflowsedu.problems import reasons
 from workflowsedu.problems.design import Design
@@ -18,7 +20,7 @@ from workflowsedu.results.history import NONE, Error, History
 from workflowsedu.results.losses import Loss
 from workflowsedu.results.rows import ExecutionRow
 from workflowsedu.results.table import Table
-from workflowsedu.words import capital, count, how_often, quoted, share, was_or_were
+from workflowsedu.words import count, duration, how_often, quoted, share, was_or_were
 
 
 class Harm(IntEnum):
@@ -58,16 +60,32 @@ class Who(NamedTuple):
         return share(self.n, self.total, self.noun) + self.label
 
     @property
+    def counted(self) -> str:
+        """Such as "7 records"."""
+        return count(self.n, self.noun)
+
+    @property
     def briefly(self) -> str:
         """Such as "Ana", "Ana and 6 more" or "7 records"."""
         if not self.name:
-            return count(self.n, self.noun)
+            return self.counted
         return self.name if self.n == 1 else f"{self.name} and {self.n - 1:,} more"
 
+    @property
+    def missed(self) -> str:
+        """Such as "Ana was missed"."""
+        return f"{self.briefly} {was_or_were(self.n)} missed"
 
+
+def says(words: str) -> Any:
+    """Some of a problem's words, which are filled in when read, as an f-string would be."""
+    return property(lambda problem: words.format(self=problem))
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """Something that went wrong in a run. A subclass overrides what it has to say."""
+    """Something that went wrong in a run. A subclass adds its evidence, and has its own words."""
 
     scenario: Scenario = field(repr=False, compare=False)
     harm: Harm
@@ -99,6 +117,25 @@ class Problem:
     is_at_one_card: ClassVar[bool] = True
     """False if it is of a whole flow, so that a finding on any of its cards foresees it."""
 
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+    @property
+    def at(self) -> Place:
+        """The `place` of a kind that always has one."""
+        assert self.place
+        return self.place
+
+    @property
+    def platform(self) -> Platform:
+        """The figures of the run."""
+        return self.scenario.platform
+
+    @property
+    def service(self) -> Service:
+        """The service that its card calls."""
+        return self.scenario.services_by_name[self.at.card.uses_service or ""]
+
     # How it shows in a run
 
     @classmethod
@@ -116,13 +153,18 @@ class Problem:
         return iter(())
 
     @classmethod
+    def of(cls, history: History, harm: Harm, who: Who, flow: str, **fields: Any) -> Self:
+        """A problem of this run."""
+        return cls(scenario=history.scenario, harm=harm, who=who, flow=flow, **fields)
+
+    @classmethod
     def of_executions(cls, history: History, touched: Table[ExecutionRow], **fields: Any) -> Self:
         """A problem for these executions. The first stands for them in a picture."""
         first = touched.first()
         name = history.names.get(first.item, "") if first.size == 1 else ""
         who = Who(len(touched), len(history.own_executions), "execution", name=name)
         known: dict[str, Any] = {"harm": Harm.DELAY, "flow": first.flow, "execution": first.id}
-        return cls(scenario=history.scenario, who=who, **known | fields)
+        return cls.of(history, who=who, **known | fields)
 
     # How it is foreseen
 
@@ -143,7 +185,12 @@ class Problem:
         """Whether a finding on the same started flow is about this very problem."""
         return finding.rule == self.rule and (finding.is_at(self.place) or not self.is_at_one_card)
 
-    # Its words
+    # Its words. None has a full stop, or begins with a capital, but for `obstacle`.
+
+    @property
+    def time(self) -> str:
+        """Its `seconds`, as people say them."""
+        return duration(self.seconds)
 
     @property
     def consequence(self) -> str:
@@ -155,24 +202,21 @@ class Problem:
     @property
     def cause(self) -> str:
         """Words that complete "That was because"."""
-        platform = self.scenario.platform
         if self.outcomes:
-            return reasons.of_losses(platform, self.outcomes)
+            return reasons.of_losses(self.platform, self.outcomes)
         hidden = ", and If Error hid that" if self.was_caught else ""
-        return reasons.of_error(platform, self.error) + hidden if self.error else ""
+        return reasons.of_error(self.platform, self.error) + hidden if self.error else ""
 
     @property
     def callout(self) -> str:
         """One short sentence for a picture."""
         if not self.outcomes:
-            return capital(f"{self.consequence}: {self.cause}")
+            return f"{self.consequence}: {self.cause}"
         outcome = self.outcomes[0][0]
-        cause = reasons.of_error(self.scenario.platform, self.error) if self.error else self.cause
+        cause = reasons.of_error(self.platform, self.error) if self.error else self.cause
         if outcome.fate is Fate.DONE_TWICE and outcome.repeated:
-            return capital(
-                f"{cause}, so {quoted(outcome.repeated.title)} ran twice for {self.who.briefly}"
-            )
-        return capital(f"{cause}, so {self.who.briefly} {was_or_were(self.who.n)} missed")
+            return f"{cause}, so {quoted(outcome.repeated.title)} ran twice for {self.who.briefly}"
+        return f"{cause}, so {self.who.missed}"
 
     # Its repairs
 

@@ -5,7 +5,7 @@ No edit removes a card that has an effect, catches an error, or touches anything
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, dataclass_transform
 
 from workflowsedu.model import cards, edits
 from workflowsedu.model.cards import Card
@@ -19,9 +19,13 @@ CONCURRENCIES = (1, 5, 10)
 SHOWS_IN_HELPER = "An error then shows in the helper's Execution History, not in the main flow's."
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 @dataclass(frozen=True)
 class Edit:
-    """One step of a fix. The first field of a subclass says where it is made."""
+    """One step of a fix. A subclass is a dataclass, whose first field says where it is made."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     @property
     def subject(self) -> tuple[type, object]:
@@ -75,7 +79,6 @@ def with_fields(scenario: Scenario, place: Place, **changes: Any) -> Scenario:
     return edits.change(scenario, edits.address_of(scenario, place), **changes)
 
 
-@dataclass(frozen=True)
 class _SmallEdit(Edit):
     """An edit of a card, or of the flow with this name. In its `words`, {} stands for that."""
 
@@ -88,7 +91,6 @@ class _SmallEdit(Edit):
         return self.words.format(name)
 
 
-@dataclass(frozen=True)
 class SetFields(_SmallEdit):
     """Other values in some fields of a card, or of a flow's trigger."""
 
@@ -105,7 +107,6 @@ class SetFields(_SmallEdit):
         return edits.change(scenario, (*flow, "trigger"), **self.changes)
 
 
-@dataclass(frozen=True)
 class AddCard(_SmallEdit):
     """A new card before another, or at the start of a flow."""
 
@@ -121,7 +122,6 @@ class AddCard(_SmallEdit):
         return edits.insert(scenario, edits.card_address(scenario, self.target, (0,)), self.card)
 
 
-@dataclass(frozen=True)
 class WaitForHelper(Edit):
     """Call Flow in the place of Call Flow Async."""
 
@@ -151,7 +151,6 @@ def fewer_at_once(scenario: Scenario, flow: str, caveat: str = "") -> Iterator[R
             yield (WaitForHelper(place),)
 
 
-@dataclass(frozen=True)
 class MoveIntoHelper(Edit):
     """Moves `n` cards, from `first` on, into a new helper, which `call` runs in their place."""
 

@@ -1,7 +1,6 @@
 """Calls come faster than a service takes them, and cards wait to try again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,10 +14,9 @@ from workflowsedu.problems.design import Design, is_loop
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.problem import Problem
 from workflowsedu.results.history import History
-from workflowsedu.words import capital, count, duration, quoted
+from workflowsedu.words import count, quoted
 
 
-@dataclass(frozen=True, kw_only=True)
 class BackedOff(Problem):
     refused: int
     was_demoted: bool
@@ -94,21 +92,19 @@ class BackedOff(Problem):
 
     @property
     def consequence(self) -> str:
-        assert self.place
-        card, how_long = quoted(self.place.title), duration(self.seconds)
+        card, how_long = quoted(self.at.title), self.time
         if self.was_demoted:
             return f"{quoted(self.flow)} lost low-latency mode at {card}, and waited {how_long}"
         return f"{card} waited for up to {how_long} to try again"
 
     @property
     def cause(self) -> str:
-        if not (self.place and self.refused):
-            return "a call failed"
-        return f"{self.place.card.uses_service} refused {count(self.refused, 'call')}"
+        refused = f"{self.at.card.uses_service} refused {count(self.refused, 'call')}"
+        return refused if self.refused else "a call failed"
 
     @property
     def callout(self) -> str:
         if self.was_demoted:
             who = self.who.name or "the execution"
-            return capital(f"{self.cause}, so {who} drops to the standard queue")
-        return capital(f"{self.cause}, and the retries waited for up to {duration(self.seconds)}")
+            return f"{self.cause}, so {who} drops to the standard queue"
+        return f"{self.cause}, and the retries waited for up to {self.time}"

@@ -1,7 +1,6 @@
 """A search returns only the first of its matches, and the flow takes them for all."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from workflowsedu.model import cards, edits
@@ -16,7 +15,7 @@ from workflowsedu.model.values import Compare
 from workflowsedu.okta.entries import ShortList
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import Edit, Repair, named, with_fields
 from workflowsedu.results.history import What
 from workflowsedu.words import few, quoted
@@ -29,14 +28,21 @@ _OLD_CARD = "If the card has no such option, replace it with a current one that 
 class CappedSearch(Problem):
     rule, lesson, causes = "capped-search", "07-streaming", (What.PAST_CAP,)
     is_at_fixed_size = True
+    cause = says("“{self.search}” returned only the first {self.returned:,}, and reported success")
+    callout = says(
+        "the search stopped at {self.returned:,}, and nothing tells of the other {self.who.n:,}"
+    )
+    obstacle = says(
+        "“{self.search}” returns {self.returned:,} records at most. Narrow the search, or stream "
+        "its matches into a table and read them from there."
+    )
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
-        needed_whole = _needed_whole(design)
         reached = {(visit.flow, visit.position): visit for visit in design.visits}
         short = {(each.source.flow, each.source.position): each for each in design.short_lists}
         for visit, query in design.queries("search"):
-            advice = _advice(visit.card, needed_whole.get(visit.place))
+            advice = _advice(design, visit)
             if "records" not in visit.card.guessed:
                 if query.limit != 1 and (told := _known_loss(design, query)):
                     yield cls.finding(visit, "error", told, advice)
@@ -50,10 +56,10 @@ class CappedSearch(Problem):
                 walked = ShortList(visit.place, "loop", query.limit, "")
                 short.setdefault((visit.flow, visit.position), walked)
         for key in (key for key in short if key in reached):
-            yield cls._of_short_list(reached[key], short[key], needed_whole.get(short[key].source))
+            yield cls._of_short_list(reached[key], short[key], _advice(design, reached[key]))
 
     @classmethod
-    def _of_short_list(cls, visit: Visit, short: ShortList, whole: Card | None) -> Finding:
+    def _of_short_list(cls, visit: Visit, short: ShortList, advice: str) -> Finding:
         taker, source = quoted(short.taker), quoted(visit.card.title)
         more = f"over {short.cap:,} records" if short.cap else "more than one page"
         asks = {"question": f"whether {source} can match {more}"}
@@ -72,14 +78,14 @@ class CappedSearch(Problem):
         severity: Severity = "warning" if short.is_likely else "note"
         if not (short.cap or short.is_one_page):
             told = "It has no Result Set, so the file does not say whether it returns every user."
-            return cls.finding(visit, severity, told, _advice(visit.card, whole), **asks)
+            return cls.finding(visit, severity, told, advice, **asks)
         if not short.cap:
             told = (
                 f"{taker} takes the answer of one raw call, and nothing fetches a next page. If "
                 f"that API gives a page at a time, as most do, the other records {_GREEN}"
             )
             return cls.finding(visit, severity, told, _PAGE_BY_HAND, rule="one-page", **paging)
-        fix = _PAGE_BY_HAND if short.is_one_page else _advice(visit.card, whole)
+        fix = _PAGE_BY_HAND if short.is_one_page else advice
         if short.comes_again:
             told = f"It works on {short.cap:,} matches at a time. Any others wait for a later turn."
             return cls.finding(visit, "note", told, fix)
@@ -96,42 +102,29 @@ class CappedSearch(Problem):
     @property
     def search(self) -> str:
         """The title of the search."""
-        assert self.place
-        return getattr(self.place.card, "listed_by", "") or self.place.title
+        return getattr(self.at.card, "listed_by", "") or self.at.title
 
     @property
     def returned(self) -> int:
         """How many records the search returns."""
-        assert self.place and self.place.card.query
-        return self.place.card.query.returned(self.scenario.platform.search_records)
-
-    @property
-    def cause(self) -> str:
-        return (
-            f"{quoted(self.search)} returned only the first {self.returned:,}, and reported success"
-        )
-
-    @property
-    def callout(self) -> str:
-        others = f"the other {self.who.n:,}"
-        return f"The search stopped at {self.returned:,}, and nothing tells of {others}"
+        assert self.at.card.query
+        return self.at.card.query.returned(self.platform.search_records)
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         """Stream or page a search that one loop walks; or else fetch all its pages first."""
-        assert self.place
-        search, flows = self.place.card, self.scenario.flows_by_name
+        search, flows = self.at.card, self.scenario.flows_by_name
         if not isinstance(search, cards.Search):
-            yield (FetchAllPagesFirst(self.place),)
+            yield (FetchAllPagesFirst(self.at),)
             return
-        takers = [*_takers(flows, self.place.flow, self.place.position)]
+        takers = [*_takers(flows, self.at.flow, self.at.position)]
         loop = takers[0].card if len(takers) == 1 else None
         is_table = not search.service and bool(search.first or search.page_size)
         if isinstance(loop, cards.ForEach) and search.can_stream and not is_table:
-            yield (StreamInstead(self.place, takers[0].place),)
+            yield (StreamInstead(self.at, takers[0].place),)
         elif search.first and loop and self._can_take_pages(takers[0]):
-            yield (PageByPage(self.place, takers[0].place),)
+            yield (PageByPage(self.at, takers[0].place),)
         elif search.first:
-            yield (FetchAllPagesFirst(self.place),)
+            yield (FetchAllPagesFirst(self.at),)
 
     def _can_take_pages(self, taker: Visit) -> bool:
         """Whether it is a loop beside the search that needs no whole list, and changes no row."""
@@ -139,13 +132,6 @@ class CappedSearch(Problem):
         below = helpers_of(self.scenario.flows, [loop.calls or ""])
         writes = any(isinstance(v.card, cards.WriteRow) for f in below for v in flows[f].visits)
         return bool(loop.calls) and taker.flow == self.flow and not (loop.gathers_results or writes)
-
-    @property
-    def obstacle(self) -> str:
-        return (
-            f"{quoted(self.search)} returns {self.returned:,} records at most. Narrow the search, "
-            "or stream its matches into a table and read them from there."
-        )
 
 
 def _takers(flows: Mapping[str, Flow], flow: str, search: Position) -> Iterator[Visit]:
@@ -169,25 +155,9 @@ def _known_loss(design: Design, query: Query) -> str:
     return told if lost else ""
 
 
-def _needed_whole(design: Design) -> dict[Place, Card]:
-    """For a search, the card that needs its records as one list, if any does."""
-    found: dict[Place, Card] = {}
-    for flow in design.flows:
-        takers: dict[Position | None, Card] = {}
-        gathering = None
-        for visit in reversed(flow.visits):
-            card = takers.get(visit.position, gathering)
-            if card and (card.gathers_results or card.effect):
-                found[visit.place] = card
-            if visit.card.takes_list:
-                takers |= dict.fromkeys(visit.lists, visit.card)
-            if visit.card.gathers_results:
-                gathering = visit.card
-    return found
-
-
-def _advice(card: Card, whole: Card | None) -> str:
+def _advice(design: Design, search: Visit) -> str:
     """Search Rows, which is a search with a cap and no service, cannot stream."""
+    card, visits = search.card, design.flows_by_name[search.flow].visits
     if not getattr(card, "can_stream", True):
         return _PAGE_BY_HAND
     is_at_tables_cap = not card.query or card.query.limit == ADVICE["search_rows"].value
@@ -197,10 +167,13 @@ def _advice(card: Card, whole: Card | None) -> str:
             "back short. If the flow deletes or changes those rows, read every page first, or the "
             "pages shift."
         )
-    if whole:
+    later = [visit for visit in visits if visit.position > search.position]
+    takers = [v.card for v in later if v.card.takes_list and search.position in v.lists]
+    takers = takers or [visit.card for visit in later if visit.card.gathers_results]
+    if takers and (takers[0].gathers_results or takers[0].effect):
         return (
-            f"{quoted(whole.title)} needs a list, which a stream does not give. Narrow the search, "
-            "or stream the matches into a table and read them from there."
+            f"{quoted(takers[0].title)} needs a list, which a stream does not give. Narrow the "
+            "search, or stream the matches into a table and read them from there."
         )
     return f"Set Result Set to Stream Matching Records, and do the work in its helper. {_OLD_CARD}"
 
@@ -211,7 +184,6 @@ def _shared_fields(search: Card) -> dict[str, Any]:
     return {name: fields[name] for name in fields.keys() - {"first", "page_size", "can_stream"}}
 
 
-@dataclass(frozen=True)
 class _ReplaceSearch(Edit):
     search: Place
     loop: Place
@@ -275,7 +247,6 @@ class PageByPage(_ReplaceSearch):
         )
 
 
-@dataclass(frozen=True)
 class FetchAllPagesFirst(Edit):
     """For a loop that makes one result of all rows, or under whose changes pages could shift."""
 

@@ -92,13 +92,12 @@ class CardFails(Problem):
         return f"{card} failed for {self.who.name}, so the {behind:,} behind never started"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[repair.Repair]:
-        assert self.place
-        for loop in repair.cards_above(self.scenario, self.place.flow):
-            if loop.card.can_ignore_errors and loop.card.fails_with_helper(self.scenario.platform):
+        for loop in repair.cards_above(self.scenario, self.at.flow):
+            if loop.card.can_ignore_errors and loop.card.fails_with_helper(self.platform):
                 words = "Replace {} with For Each - Ignore Errors."
                 changes = {"ignore_errors": True}
                 yield (repair.SetFields(loop, words, changes, side_effect=repair.SHOWS_IN_HELPER),)
-        for flow in repair.started_above(self.scenario, self.place.flow):
+        for flow in repair.started_above(self.scenario, self.at.flow):
             is_in_turn = isinstance(flow.trigger, OktaEvent) and flow.trigger.runs_each_record
             if is_in_turn and (work := repair.work_of(flow)):
                 words = "On the event card of {}, set the run mode to List of Records."

@@ -1,7 +1,6 @@
 """A card takes an execution out of the low-latency queue."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from workflowsedu.model.paths import Visit
 from workflowsedu.model.terms import Demotion, Mode
@@ -21,7 +20,6 @@ _FIXES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class Demoted(Problem):
     reason: Demotion
 
@@ -68,9 +66,8 @@ class Demoted(Problem):
 
     @property
     def callout(self) -> str:
-        return (
-            f"{self.who.name or 'The execution'} drops to the standard queue, because {self.cause}"
-        )
+        whose = f"{self.who.name}'s" if self.who.name else "the"
+        return f"{whose} execution drops to the standard queue, because {self.cause}"
 
 
 def _demotes(visit: Visit) -> bool:

@@ -1,24 +1,23 @@
 """The same work comes round again: in another delivery, or in another run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.terms import Reply
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import started_above
 from workflowsedu.results.fates.outcome import Why
 from workflowsedu.results.history import History
 from workflowsedu.results.losses import Loss
-from workflowsedu.words import quoted
 
 
-@dataclass(frozen=True, kw_only=True)
 class SentAgain(Problem):
     sender: str = ""
 
     lesson, causes = "05-delivery", (Why.RESENT_AFTER_ERROR,)
     replies: ClassVar[tuple[Reply, ...]] = (Reply.ERROR, Reply.REFUSED)
+    cause = says("{self.sender} got an error for an answer, and called again")
 
     def with_evidence(self, history: History) -> Self:
         started = [flow.name for flow in started_above(self.scenario, self.flow)]
@@ -28,22 +27,13 @@ class SentAgain(Problem):
             self, sender=first.traffic.sender, seconds=first.timeout, execution=first.execution
         )
 
-    @property
-    def cause(self) -> str:
-        return f"{self.sender} got an error for an answer, and called again"
-
 
 class LandedAnyway(Problem):
     lesson, causes = "05-delivery", (Why.LANDED_ANYWAY,)
     obstacle = "Before it tries again, the handler must look whether the first call took effect."
-
-    @property
-    def cause(self) -> str:
-        assert self.place
-        return (
-            f"{quoted(self.place.title)} reported an error after it had taken effect, and the "
-            "flow tried again"
-        )
+    cause = says(
+        "“{self.at.title}” reported an error after it had taken effect, and the flow tried again"
+    )
 
 
 class RunsOverlap(Problem):

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.results.history import Happening, History
-from workflowsedu.words import capital, count
 
 _BECAUSE = {
     "never": "the break key was never removed",
@@ -14,6 +13,8 @@ _BECAUSE = {
 
 class EndlessPaging(Problem):
     lesson = "08-pagination"
+    consequence = says("Paginate ran all {self.platform.paginate_rounds:,} rounds")
+    callout = says("{self.cause}, so Paginate goes round again")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -25,14 +26,5 @@ class EndlessPaging(Problem):
             )
 
     @property
-    def consequence(self) -> str:
-        return f"Paginate ran all {count(self.scenario.platform.paginate_rounds, 'round')}"
-
-    @property
     def cause(self) -> str:
-        stop = self.place.card.given().get("stop", "") if self.place else ""
-        return _BECAUSE.get(stop, "there were more pages than that")
-
-    @property
-    def callout(self) -> str:
-        return capital(f"{self.cause}, so Paginate goes round again")
+        return _BECAUSE.get(getattr(self.at.card, "stop", ""), "there were more pages than that")

@@ -8,11 +8,10 @@ from workflowsedu.model import cards
 from workflowsedu.model.flow import list_takers
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import Repair, move_into_loop, work_of
 from workflowsedu.results.fates.outcome import Why
 from workflowsedu.results.history import History
-from workflowsedu.words import was_or_were
 
 _REWIRE = (
     "Leave behind any card that reads the list of events out of the request. Delete the one that "
@@ -24,6 +23,7 @@ class FirstEventOnly(Problem):
     rule, lesson, causes = "first-event-only", "04-batches", (Why.NO_LOOP,)
     is_at_one_card = False
     cause = "no loop walked the batch, so the flow handled only its first"
+    callout = says("with no loop, the cards saw only the first event, so {self.who.missed}")
 
     def with_evidence(self, history: History) -> Self:
         return replace(self, place=None, error=None)
@@ -58,11 +58,6 @@ class FirstEventOnly(Problem):
                 card = design.takes_one.get(flow.name, flow.trigger.title)
                 found = Finding(cls.rule, severity, flow.name, card, consequence, fix)
                 yield replace(found, lesson=cls.lesson, question=question)
-
-    @property
-    def callout(self) -> str:
-        missed = f"{self.who.briefly} {was_or_were(self.who.n)} missed"
-        return f"With no loop, the cards saw only the first event, so {missed}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if work := work_of(self.scenario.flows_by_name[self.flow]):

@@ -1,7 +1,6 @@
 """Executions stand in line, as every worker of their queue is busy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,10 +8,9 @@ from workflowsedu.model.terms import Demotion, Mode, Start, State
 from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.reasons import DEMOTED_BECAUSE
 from workflowsedu.results.history import History
-from workflowsedu.words import capital, count, duration, quoted
+from workflowsedu.words import count, quoted
 
 
-@dataclass(frozen=True, kw_only=True)
 class InLine(Problem):
     queue: Mode
     demoted_by: Demotion | None
@@ -50,9 +48,9 @@ class InLine(Problem):
 
     @property
     def consequence(self) -> str:
-        how_long = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
+        how_long = f"{'' if self.who.n == 1 else 'up to '}{self.time}"
         who = self._helper if self.are_all_async else count(self.who.n, "execution")
-        where = f"the {self.queue} queue" if self.scenario.platform.low_latency else "line"
+        where = f"the {self.queue} queue" if self.platform.low_latency else "line"
         return f"{who} stood in {where} for {how_long}"
 
     @property
@@ -70,10 +68,10 @@ class InLine(Problem):
     def callout(self) -> str:
         who, stands = (
             self.who.name or "an execution",
-            f"stands in line for {duration(self.seconds)}",
+            f"stands in line for {self.time}",
         )
         if self.is_async:
-            return capital(f"{self._helper} {stands}, but its caller does not wait for it")
+            return f"{self._helper} {stands}, but its caller does not wait for it"
         if self.place:
             return f"{quoted(self.place.title)} sent {who} to the back of the standard queue"
-        return f"Every worker is busy, so {who} {stands}"
+        return f"every worker is busy, so {who} {stands}"

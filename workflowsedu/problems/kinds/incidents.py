@@ -3,30 +3,23 @@
 from collections.abc import Iterator
 
 from workflowsedu.model.terms import Start
-from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.problems.problem import Harm, Problem, Who, says
 from workflowsedu.results.history import Failure, History, What
-from workflowsedu.words import count, quoted
 
 
 class Disconnected(Problem):
     rule, lesson, causes = "card-fails", "05-delivery", (Failure.DISCONNECTED,)
+    callout = says("the connection is broken, and Okta will not try {self.who.briefly} again")
 
     @property
     def cause(self) -> str:
         return f"the connection was broken, so {super().cause}"
 
-    @property
-    def callout(self) -> str:
-        return f"The connection is broken, and Okta will not try {self.who.briefly} again"
-
 
 class Canceled(Problem):
     lesson, causes = "07-streaming", (What.CANCELED, What.CANCELED_FIRST)
     cause = "the execution was canceled"
-
-    @property
-    def callout(self) -> str:
-        return f"Cancel ended the execution and its helpers, with {self.who.briefly} left"
+    callout = says("Cancel ended the execution and its helpers, with {self.who.briefly} left")
 
 
 class QuotaSpent(Problem):
@@ -36,6 +29,7 @@ class QuotaSpent(Problem):
 class SwitchedOff(Problem):
     lesson, causes = "05-delivery", (What.FLOW_OFF,)
     cause = "the flow was switched off"
+    consequence = says("“{self.flow}” missed {self.who.counted}")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -45,14 +39,4 @@ class SwitchedOff(Problem):
             if flow not in with_fates:
                 ran = len(history.own_executions.where(flow=flow, start=Start.TRIGGER))
                 who, moment = Who(len(refused), len(refused) + ran, "start"), refused.first().time
-                yield cls(
-                    scenario=history.scenario,
-                    harm=Harm.UNANSWERED,
-                    who=who,
-                    flow=flow,
-                    moment=moment,
-                )
-
-    @property
-    def consequence(self) -> str:
-        return f"{quoted(self.flow)} missed {count(self.who.n, 'start')}"
+                yield cls.of(history, Harm.UNANSWERED, who, flow, moment=moment)

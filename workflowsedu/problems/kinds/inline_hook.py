@@ -1,7 +1,6 @@
 """A person waits for an inline hook, and goes without its changes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from workflowsedu.model import cards, edits
 from workflowsedu.model.flow import reachable_calls
@@ -14,12 +13,11 @@ from workflowsedu.problems.problem import Harm, Problem, Who
 from workflowsedu.problems.repair import CONCURRENCIES, MoveIntoHelper, Repair, set_concurrency
 from workflowsedu.problems.timing import Timing
 from workflowsedu.results.history import NONE, History
-from workflowsedu.words import capital, duration, how_often
+from workflowsedu.words import duration, how_often
 
 _ANSWERS_FIRST = "The answer goes out before those cards run, so it cannot use their outputs."
 
 
-@dataclass(frozen=True, kw_only=True)
 class InlineHookMissed(Problem):
     hook: InlineHook
     reply: Reply
@@ -38,11 +36,11 @@ class InlineHookMissed(Problem):
             first = unserved.where(outcome=reply).first(by="ended")
             item = history.items.where(traffic=hook, delivery=first.delivery).first().id
             users, name = len(attempts.where(is_last=True)), history.names.get(item, "")
-            yield cls(
-                scenario=history.scenario,
-                harm=Harm.UNSERVED,
-                who=Who(len(unserved), users, "user", name=name),
-                flow=hook.flow,
+            yield cls.of(
+                history,
+                Harm.UNSERVED,
+                Who(len(unserved), users, "user", name=name),
+                hook.flow,
                 moment=first.ended,
                 seconds=first.timeout,
                 item=item,
@@ -80,7 +78,7 @@ class InlineHookMissed(Problem):
     @property
     def cause(self) -> str:
         if self.reply is Reply.TIMEOUT:
-            return f"the flow did not answer within {duration(self.seconds)}"
+            return f"the flow did not answer within {self.time}"
         if self.reply is Reply.SUCCESS:
             return "the flow answered before it had done any work"
         if self.execution == NONE:
@@ -91,10 +89,8 @@ class InlineHookMissed(Problem):
     def callout(self) -> str:
         harm = f"{self.who.briefly} {HOOK_KINDS[self.hook.kind].consequence}"
         if self.reply is not Reply.TIMEOUT:
-            return capital(f"{self.cause}, so {harm}")
-        gave_up = (
-            f"after {duration(self.seconds)}" if self.attempts == 1 else how_often(self.attempts)
-        )
+            return f"{self.cause}, so {harm}"
+        gave_up = f"after {self.time}" if self.attempts == 1 else how_often(self.attempts)
         return f"Okta gave up {gave_up}, so {harm}, but nothing stopped the flow"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
@@ -120,5 +116,5 @@ class InlineHookMissed(Problem):
     def obstacle(self) -> str:
         if self.reply is not Reply.TIMEOUT:
             return ""
-        waits = f"Okta waits {duration(self.seconds)} for an inline hook"
+        waits = f"Okta waits {self.time} for an inline hook"
         return f"{waits}, and the answer needs more under this load."

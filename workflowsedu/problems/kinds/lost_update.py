@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from workflowsedu.model import cards
 from workflowsedu.model.flow import Flow
@@ -18,7 +17,6 @@ from workflowsedu.results.totals import Flaw, Reading, lost_writes, stale_writes
 from workflowsedu.words import count, number, quoted, was_or_were
 
 
-@dataclass(frozen=True, kw_only=True)
 class LostUpdate(Problem):
     table: str
     ending: Reading | None
@@ -38,11 +36,11 @@ class LostUpdate(Problem):
         for table, n in Counter(write.table for write in lost).items():
             writes = [write for write in history.writes if write.table == table]
             first = next(w for w in [*stale_writes(history), *lost] if w.table == table)
-            yield cls(
-                scenario=history.scenario,
-                harm=Harm.WRONG,
-                who=Who(n, len(writes), "update", name=history.names.get(first.item, "")),
-                flow=first.place.flow,
+            yield cls.of(
+                history,
+                Harm.WRONG,
+                Who(n, len(writes), "update", name=history.names.get(first.item, "")),
+                first.place.flow,
                 moment=first.time,
                 place=first.place,
                 execution=first.execution,
@@ -78,7 +76,7 @@ class LostUpdate(Problem):
 
     @property
     def callout(self) -> str:
-        who = self.who.name or "One execution"
+        who = self.who.name or "one execution"
         return f"{who} read before another had written, so an update is lost"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:

@@ -1,22 +1,22 @@
 """Another app ends up with a state that the user is no longer in."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.problems.problem import Harm, Problem, Who, says
 from workflowsedu.results.history import History
-from workflowsedu.words import capital, quoted
+from workflowsedu.words import quoted
 
 
-@dataclass(frozen=True, kw_only=True)
 class WrongState(Problem):
     was_overtaken: bool
     states: tuple[str, str] | None
     """Of a lone user who was given a state: the one downstream, and the true one, in quotes."""
 
     lesson = "05-delivery"
+    consequence = says("{self.who} {self._ending}")
+    callout = says("{self.cause}, so {self.who.briefly} {self._ending}")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -28,20 +28,16 @@ class WrongState(Problem):
         last = events.where(subject=events.first().subject)[-1:].first()
         true, written = users[wrong[0]]
         is_lone = len(wrong) == 1 and written is not None
-        yield cls(
-            scenario=history.scenario,
-            harm=Harm.WRONG,
-            who=Who(len(wrong), len(users), "user", name=history.names.get(last.id, "")),
-            flow=last.kind.flow,
+        yield cls.of(
+            history,
+            Harm.WRONG,
+            Who(len(wrong), len(users), "user", name=history.names.get(last.id, "")),
+            last.kind.flow,
             moment=float(np.fmin(last.settled, history.duration)),
             item=last.id,
             was_overtaken=bool(is_older.any()),
             states=(quoted(str(written)), quoted(true)) if is_lone else None,
         )
-
-    @property
-    def consequence(self) -> str:
-        return f"{self.who} {self._ending}"
 
     @property
     def _ending(self) -> str:
@@ -56,7 +52,3 @@ class WrongState(Problem):
         if self.was_overtaken:
             return "an older event was handled after a newer one"
         return "no Action wrote the latest state"
-
-    @property
-    def callout(self) -> str:
-        return capital(f"{self.cause}, so {self.who.briefly} {self._ending}")

@@ -3,20 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from workflowsedu.model import cards
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import AddCard, Repair
 from workflowsedu.results.history import What
 
 
 class PagesShift(Problem):
     rule, lesson, causes = "pages-shift", "12-races", (What.SHIFTED,)
-
-    @property
-    def callout(self) -> str:
-        return f"Handled records leave the list, so {self.who.briefly} slid past the cursor"
+    callout = says("handled records leave the list, so {self.who.briefly} slid past the cursor")
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
-        assert self.place
         words = "On {}, always read the first page: give it an Offset of 0."
         caveat = "A record that the flow leaves in the result is read again with every page."
-        yield (AddCard(self.place, words, cards.SetValue("offset", 0), side_effect=caveat),)
+        yield (AddCard(self.at, words, cards.SetValue("offset", 0), side_effect=caveat),)

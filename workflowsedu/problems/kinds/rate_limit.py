@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 from workflowsedu.model import cards, edits
@@ -16,7 +15,7 @@ from workflowsedu.problems.problem import Problem
 from workflowsedu.problems.repair import Edit, Repair, SetFields, fewer_at_once, named
 from workflowsedu.problems.timing import Timing, crowds
 from workflowsedu.results.history import Failure
-from workflowsedu.words import duration, listing, quoted, was_or_were
+from workflowsedu.words import duration, listing, quoted
 
 RETRIES, SOONEST_RETRY, LATEST_RETRY = (3, 5), 60, 300
 """Okta's dialog is known to offer up to 5 retries, from 1 to 5 minutes apart."""
@@ -59,19 +58,11 @@ class Refused(Problem):
             yield cls.finding(visit, "note", told, _RETRY if status == 429 else fewer, flow=flow)
 
     @property
-    def service(self) -> Service:
-        """The service that refused."""
-        assert self.place
-        return self.scenario.services_by_name[self.place.card.uses_service or ""]
-
-    @property
     def callout(self) -> str:
-        missed = f"{self.who.briefly} {was_or_were(self.who.n)} missed"
-        lost = missed if self.outcomes else "a call failed"
+        lost = self.who.missed if self.outcomes else "a call failed"
         return f"{self.service.name} had no room left, so {lost}"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
-        assert self.place
         service = self.service
         refused = dict.fromkeys(
             p.place for p in alike if p.place and p.place.card.uses_service == service.name
@@ -84,27 +75,23 @@ class Refused(Problem):
                 words = f"In the Error Handling of {{}}, {retry}."
                 changes = {"retries": n, "retry_after": gap}
                 yield tuple(SetFields(place, words, changes) for place in raised)
-        limits = service.limits_on(self.place.card)
+        limits = service.limits_on(self.at.card)
         is_timed = not all(isinstance(limit, InFlight) for limit in limits)
-        yield from fewer_at_once(self.scenario, self.place.flow, _IF_FASTER if is_timed else "")
-        if service.refuses_with != 429 or self.place.card.given().get("retries"):
+        yield from fewer_at_once(self.scenario, self.at.flow, _IF_FASTER if is_timed else "")
+        if service.refuses_with != 429 or self.at.card.given().get("retries"):
             yield from self._pacings()
 
     def _pacings(self) -> Iterator[Repair]:
         """Retries alone can fail, as deliveries that run side by side starve each other."""
-        assert self.place
-        *within, index = self.place.position
-        steps = at(self.scenario.flows_by_name[self.place.flow].cards, tuple(within))
+        *within, index = self.at.position
+        steps = at(self.scenario.flows_by_name[self.at.flow].cards, tuple(within))
         waits = [card for card in steps[index + 1 : index + 2] if isinstance(card, cards.WaitFor)]
-        so_far = sum(card.usual_seconds(self.scenario.platform) for card in waits)
-        yield from (
-            (Pace(self.place, seconds, bool(waits)),) for seconds in PACES if seconds > so_far
-        )
+        so_far = sum(card.usual_seconds(self.platform) for card in waits)
+        yield from ((Pace(self.at, seconds, bool(waits)),) for seconds in PACES if seconds > so_far)
 
     @property
     def obstacle(self) -> str:
-        assert self.place
-        service, limits = self.service, self.service.limits_on(self.place.card)
+        service, limits = self.service, self.service.limits_on(self.at.card)
         allows = f"{quoted(service.name)} allows {listing(map(str, limits))}"
         if service.refuses_with == 429:
             return f"{allows}, and retries do not get through it."
@@ -121,7 +108,6 @@ def _can_pass(limit: Limit, at_once: float, seconds_each: float) -> bool:
     return rate > limit.per_second if isinstance(limit, TokenBucket) else at_once > limit.calls
 
 
-@dataclass(frozen=True)
 class Pace(Edit):
     card: Place
     seconds: float

@@ -20,21 +20,18 @@ class ReadTooSoon(Problem):
     rule, lesson, causes = "read-too-soon", "12-races", (Failure.TOO_SOON,)
 
     def with_evidence(self, history: History) -> Self:
-        service = self.place and self.place.card.uses_service
-        return replace(self, seconds=self.scenario.services_by_name[service or ""].write_lag)
+        return replace(self, seconds=self.service.write_lag)
 
     @property
     def cause(self) -> str:
-        lag = duration(self.seconds)
-        return f"the app needs {lag} to show a new user, so {super().cause}"
+        return f"the app needs {self.time} to show a new user, so {super().cause}"
 
     @property
     def callout(self) -> str:
-        return f"The app did not show {self.who.name or 'the user'} yet, so the read got 404"
+        return f"the app did not show {self.who.name or 'the user'} yet, so the read got 404"
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
-        assert self.place
-        yield _wait_before(self.place, self.seconds)
+        yield _wait_before(self.at, self.seconds)
 
 
 class RowReadEarly(Problem):

@@ -8,7 +8,7 @@ from workflowsedu.model.platform import Platform
 from workflowsedu.model.triggers import Helper
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import Repair, SetFields
 from workflowsedu.results.history import What
 from workflowsedu.words import listing, quoted
@@ -28,6 +28,9 @@ _RAISE_IT, _SPLIT = "Raise the limit, or leave it empty.", "Split the query into
 class RecordLimit(Problem):
     rule, lesson, causes = "record-limit", "07-streaming", (What.PAST_LIMIT,)
     is_at_fixed_size = True
+    obstacle = says(
+        "A stream hands over {self.platform.stream_records:,} records at most. " + _SPLIT
+    )
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
@@ -62,8 +65,3 @@ class RecordLimit(Problem):
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if self.place and "limit" in self.place.card.given():
             yield (SetFields(self.place, "On {}, empty the Record Limit.", {"limit": None}),)
-
-    @property
-    def obstacle(self) -> str:
-        most = self.scenario.platform.stream_records
-        return f"A stream hands over {most:,} records at most. {_SPLIT}"

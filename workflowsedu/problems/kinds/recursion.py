@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from workflowsedu.model.flow import Select, reachable_calls
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.results.history import Failure
 
 
 class Recursion(Problem):
     rule, lesson, causes = "recursion", "08-pagination", (Failure.TOO_DEEP,)
+    callout = says(
+        "at {self.platform.recursion_depth} helpers deep, Okta says “Stack limit exceeded”"
+    )
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
@@ -44,8 +47,3 @@ class Recursion(Problem):
                 visit = next(each for each in visits if each.position == calls[0].position)
                 found.setdefault(name, cls.finding(visit, severity, consequence, fix))
         yield from found.values()
-
-    @property
-    def callout(self) -> str:
-        depth = self.scenario.platform.recursion_depth
-        return f"At {depth} helpers deep, Okta says “Stack limit exceeded”"

@@ -1,22 +1,26 @@
 """A flow uses so much that Okta slows its later executions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from workflowsedu.model import cards
 from workflowsedu.model.terms import Mode
 from workflowsedu.problems.design import Design, is_loop
 from workflowsedu.problems.finding import Finding
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.results.history import Happening, History
-from workflowsedu.words import count, number, quoted
+from workflowsedu.words import quoted
 
 
-@dataclass(frozen=True, kw_only=True)
 class Throttled(Problem):
     resource: str
 
     rule, lesson = "fan-out", "09-helpers"
+    consequence = says(
+        "{self.who.counted} ran throttled, and took "
+        "{self.platform.throttle_slowdown:g} times as long"
+    )
+    cause = says("“{self.flow}” passed Okta's threshold on {self.resource}")
+    callout = says("{self.cause}, so it runs slowly from now on")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -47,16 +51,3 @@ class Throttled(Problem):
                     "Filter before the outer loop. If the inner list is the same for each item, "
                     "fetch it once, outside.",
                 )
-
-    @property
-    def consequence(self) -> str:
-        slowdown = number(self.scenario.platform.throttle_slowdown)
-        return f"{count(self.who.n, 'execution')} ran throttled, and took {slowdown} times as long"
-
-    @property
-    def cause(self) -> str:
-        return f"{quoted(self.flow)} passed Okta's threshold on {self.resource}"
-
-    @property
-    def callout(self) -> str:
-        return f"{self.cause}, so it runs slowly from now on"

@@ -1,35 +1,35 @@
 """An Action causes the event that leads back to that Action."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from workflowsedu.model import cards
 from workflowsedu.model.flow import event_loops
 from workflowsedu.model.values import A_FLOW, CHANGED_BY, Compare
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding, Severity
-from workflowsedu.problems.problem import Harm, Problem, Who
+from workflowsedu.problems.problem import Harm, Problem, Who, says
 from workflowsedu.problems.repair import AddCard, Repair
 from workflowsedu.results.history import Happening, History
-from workflowsedu.words import capital, how_often, quoted
+from workflowsedu.words import how_often, quoted
 
 _CHECK = "a Continue If: the event's actor is not the flows' own account."
 
 
-@dataclass(frozen=True, kw_only=True)
 class TriggersItself(Problem):
     spent_quota: bool
 
     rule, lesson = "triggers-itself", "12-races"
+    cause = says("each “{self.at.title}” caused another event")
+    callout = says("{self.cause}, so the flow starts itself again and again")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
         for note in history.notes(Happening.TRIGGERED_ITSELF):
-            yield cls(
-                scenario=history.scenario,
-                harm=Harm.ENDLESS,
-                who=Who(note.count + 1, note.count + 1, "event"),
-                flow=note.flow,
+            yield cls.of(
+                history,
+                Harm.ENDLESS,
+                Who(note.count + 1, note.count + 1, "event"),
+                note.flow,
                 moment=note.time,
                 place=note.detail,
                 spent_quota=bool(history.notes(Happening.QUOTA_SPENT)),
@@ -56,14 +56,6 @@ class TriggersItself(Problem):
     def consequence(self) -> str:
         end = ", until the daily quota was spent" if self.spent_quota else ""
         return f"{quoted(self.flow)} triggered itself {how_often(self.who.n)}{end}"
-
-    @property
-    def cause(self) -> str:
-        return f"each {quoted(self.place and self.place.title)} caused another event"
-
-    @property
-    def callout(self) -> str:
-        return capital(f"{self.cause}, so the flow starts itself again and again")
 
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         if self.place and (flow := self.place.card.triggers_flow):

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from workflowsedu.model.terms import Demotion, Start, State
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.results.history import History
-from workflowsedu.words import count, duration, quoted
+from workflowsedu.words import count, quoted
 
 
 class WaitBlocksBatch(Problem):
     rule, lesson = "wait-blocks-batch", "04-batches"
     cause = "a batch waits behind each event's wait"
+    callout = says("one event waits, and {self.who.briefly} must wait behind it")
 
     @classmethod
     def detect(cls, history: History) -> Iterator[Problem]:
@@ -64,9 +65,5 @@ class WaitBlocksBatch(Problem):
 
     @property
     def consequence(self) -> str:
-        by = f"{'' if self.who.n == 1 else 'up to '}{duration(self.seconds)}"
+        by = f"{'' if self.who.n == 1 else 'up to '}{self.time}"
         return f"{count(self.who.n, 'event')} started {by} late"
-
-    @property
-    def callout(self) -> str:
-        return f"One event waits, and {self.who.briefly} must wait behind it"

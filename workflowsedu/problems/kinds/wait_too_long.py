@@ -32,5 +32,5 @@ class WaitTooLong(Problem):
 
     @property
     def obstacle(self) -> str:
-        most = duration(self.scenario.platform.longest_wait)
+        most = duration(self.platform.longest_wait)
         return f"A flow may wait for {most} at most. {_CURE}"

@@ -1,7 +1,6 @@
 """A flow is still at work when its sender gives up, and sends the same again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from workflowsedu.model import cards, edits
 from workflowsedu.model.positions import at, put
@@ -11,7 +10,7 @@ from workflowsedu.model.traffic import InlineHook
 from workflowsedu.problems.design import Design
 from workflowsedu.problems.finding import Finding
 from workflowsedu.problems.kinds.done_again import SentAgain
-from workflowsedu.problems.problem import Problem
+from workflowsedu.problems.problem import Problem, says
 from workflowsedu.problems.repair import Edit, Repair, started_above
 from workflowsedu.problems.timing import Timing
 from workflowsedu.results.fates.outcome import Why
@@ -22,6 +21,7 @@ class WorkBeforeAnswer(SentAgain):
     rule, lesson, causes = "work-before-answer", "03-timeouts", (Why.RESENT_LATE,)
     replies = (Reply.TIMEOUT,)
     is_at_one_card = False
+    cause = says("{self.sender} got no answer within {self.time}, and called again")
 
     @classmethod
     def foresee(cls, design: Design) -> Iterator[Finding]:
@@ -43,10 +43,6 @@ class WorkBeforeAnswer(SentAgain):
                     "Make the API Connector's Close card the first card.",
                 )
 
-    @property
-    def cause(self) -> str:
-        return f"{self.sender} got no answer within {duration(self.seconds)}, and called again"
-
     def repairs(self, alike: Sequence[Problem]) -> Iterator[Repair]:
         inline = [each.flow for each in self.scenario.traffic if isinstance(each, InlineHook)]
         for flow in started_above(self.scenario, self.flow):
@@ -55,7 +51,6 @@ class WorkBeforeAnswer(SentAgain):
                 yield (CloseFirst(flow.name),)
 
 
-@dataclass(frozen=True)
 class CloseFirst(Edit):
     flow: str
     side_effect = "The work runs in the standard queue, and nothing is sent again after an error."

@@ -1,12 +1,11 @@
 """A running total is kept where it does not survive, or where it outlives its run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from workflowsedu.problems.problem import Harm, Problem, Who
 from workflowsedu.results.history import History
 from workflowsedu.results.totals import Flaw, Reading, totals
-from workflowsedu.words import capital, number, quoted
+from workflowsedu.words import number, quoted
 
 _BECAUSE = {
     Flaw.STATE_IS_COPIED: "each record gets a fresh copy of State",
@@ -15,7 +14,6 @@ _BECAUSE = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class WrongTotal(Problem):
     name: str
     flaw: Flaw
@@ -29,11 +27,11 @@ class WrongTotal(Problem):
         for name, place, log, flaw in firsts.values():
             assert flaw
             first = next(reading for reading in log if reading.is_wrong)
-            yield cls(
-                scenario=history.scenario,
-                harm=Harm.WRONG,
-                who=Who(1, 1, "total"),
-                flow=place.flow,
+            yield cls.of(
+                history,
+                Harm.WRONG,
+                Who(1, 1, "total"),
+                place.flow,
                 moment=first.time,
                 place=place,
                 execution=first.execution,
@@ -55,5 +53,5 @@ class WrongTotal(Problem):
     @property
     def callout(self) -> str:
         if self.flaw is Flaw.STATE_IS_COPIED:
-            return "Each helper adds to its own copy, so State never changes"
-        return capital(self.cause)
+            return "each helper adds to its own copy, so State never changes"
+        return self.cause
