@@ -32,7 +32,7 @@ def public() -> dict[str, Any]:
             is_method = isroutine(member) and not isinstance(member, cached_property)
             if is_method and not method.startswith("_") and full not in _INTERNAL:
                 found[full] = member
-    return found | {"Scenario.but": Part.but}
+    return found | {"Scenario.but": Part.but, "Scenario.chart": wf.Scenario.chart}
 
 
 def _arguments(each: Any) -> list[tuple[str, str]]:

@@ -21,6 +21,7 @@ from workflowsedu.charts.picture import Picture
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.charts.views import MECHANISMS
 from workflowsedu.labs.lessons import batches, queues, streaming
+from workflowsedu.words import capital
 
 LIGHT = PALETTES["light"]
 
@@ -69,8 +70,8 @@ RUNS = dict(zip(MECHANISMS, (demoted, too_slow, counting_in_state, refused, raci
 def test_a_still_has_the_first_problems_callout_and_an_earlier_frame_has_not(view):
     run = RUNS[view]()
     problem = run.problems[0]
-    assert problem.callout in texts(run.chart(view))
-    assert problem.callout in run.chart(view).description
+    assert capital(problem.callout) in texts(run.chart(view))
+    assert capital(problem.callout) in run.chart(view).description
     assert problem.callout not in texts(run.chart(view, at=problem.moment - 0.01))
 
 
@@ -188,7 +189,7 @@ def test_a_pointer_reaches_the_far_lane_and_goes_once_the_wait_is_over():
     run = queues.challenge.run()
     [pointer] = pointers(chart := run.chart("queues"))
     assert pointer.y < text(chart, "Standard queue").y < pointer.y2
-    assert run.problems[0].callout in texts(chart := run.chart("queues", at=run.duration))
+    assert capital(run.problems[0].callout) in texts(chart := run.chart("queues", at=run.duration))
     assert not pointers(chart)
 
 

@@ -81,7 +81,7 @@ def test_a_blind_rerun_shows_as_done_twice_and_a_sweep_does_not():
 def test_overtaking_is_told_by_its_states():
     run = delivery.order.run()
     assert run.problems[0].callout == (
-        "The older “deactivated” event was handled last, so Ana ended up “deactivated” "
+        "the older “deactivated” event was handled last, so Ana ended up “deactivated” "
         "downstream, not “active”"
     )
     assert run.headline().startswith("The user ended up “deactivated” downstream, not “active”")

@@ -67,11 +67,6 @@ def test_the_review_finds_the_wait_in_its_second_branch(scenario):
     assert (0, 1, 1) in [finding.position for finding in wf.review(scenario).findings]
 
 
-def test_cards_are_wrapped_in_the_branch_that_it_lists_first(scenario):
-    wrapped = edits.wrap(scenario, CARD, 1, Stages({}))
-    assert wrapped.flows[0].cards == (Stages({}, opening=scenario.flows[0].cards),)
-
-
 def test_its_reference_follows_a_rename_and_a_removal(scenario):
     assert edits.rename(scenario, ("services", 0), "Chat").flows[0].cards[0].audited_by == "Chat"
     assert edits.remove(scenario, ("services", 0)).flows[0].cards[0].audited_by is None

@@ -38,11 +38,6 @@ def test_cards_are_inserted_moved_and_changed_inside_branches():
     assert scenario == with_cards(wf.IfError([], [B, A, C.but(retries=2)]))
 
 
-def test_wrapped_cards_become_the_first_branch():
-    wrapped = edits.wrap(with_cards(A, B, C, wf.Return()), card(1), 2, wf.IfError(handler=[A]))
-    assert wrapped == with_cards(A, wf.IfError([B, C], [A]), wf.Return())
-
-
 def test_moved_cards_become_a_new_helper():
     moved = edits.move_into_helper(
         with_cards(wf.IfError([A, B, C])), card(0, 0, 1), 2, wf.CallFlow("Rest")
@@ -54,19 +49,12 @@ def test_moved_cards_become_a_new_helper():
 
 
 @pytest.mark.parametrize(("start", "n"), [(0, 1), (0, 2), (1, 2), (0, 3), (2, 1)])
-@pytest.mark.parametrize(
-    ("edit", "new"),
-    [(edits.wrap, wf.If(wf.Chance(1))), (edits.move_into_helper, wf.CallFlow("Rest"))],
-)
-def test_a_branch_that_always_runs_and_a_call_that_waits_keep_the_fates(edit, new, start, n):
+def test_a_call_that_waits_keeps_the_fates(start, n):
     scenario = with_cards(A, FAILS, B)
-    assert fates(edit(scenario, card(start), n, new)) == fates(scenario)
+    assert fates(edits.move_into_helper(scenario, card(start), n, wf.CallFlow("Rest"))) == fates(
+        scenario
+    )
     assert fates(scenario) == ["done", "failed", "never started"]
-
-
-def test_if_error_keeps_an_error_from_the_rest_of_the_batch():
-    wrapped = edits.wrap(with_cards(A, FAILS, B), card(0), 3, wf.IfError())
-    assert fates(wrapped) == ["done", "partly done", "done"]
 
 
 def test_an_async_helper_keeps_an_error_from_the_rest_of_the_batch():

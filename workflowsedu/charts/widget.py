@@ -119,3 +119,9 @@ def player_for(runs: Mapping[str, Run], views: Sequence[str]) -> Player:
 def still_for(chart: "alt.TopLevelMixin") -> Still:
     """A new widget that draws this chart with our copy of Vega."""
     return until_cell_runs_again(Still().show(chart))
+
+
+def bundle_of(chart: "alt.TopLevelMixin", text: str) -> Any:
+    """What a notebook shows: the chart, or else the plain text."""
+    data, metadata = still_for(chart)._repr_mimebundle_() or ({}, {})
+    return data | {"text/plain": text}, metadata

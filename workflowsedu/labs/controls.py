@@ -1,12 +1,12 @@
 """What a learner can change in a lab. Each control has a finite list of values."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, field
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any
 
-from workflowsedu.model.part import ScenarioError
-from workflowsedu.model.signatures import with_plain_help
+from workflowsedu.model.fields import Many, Switch, Text, expects
+from workflowsedu.model.part import Checked, ScenarioError
 from workflowsedu.words import duration, number, suggestion
 
 Settings = Mapping[str, Any]
@@ -23,8 +23,7 @@ class _Always:
         return "always"
 
 
-@dataclass(frozen=True)
-class Control:
+class Control(Checked):
     """One thing that a learner can change.
 
     Args:
@@ -36,32 +35,22 @@ class Control:
             greyed out.
     """
 
-    name: str
-    label: str
-    values: Sequence[Any]
+    name: Text
+    label: Text
+    values: Annotated[Many[Any], expects("a list of one or more values", min_length=1)]
     default: Any
     _: KW_ONLY
-    needs: Callable[[Settings], bool] = field(default=_Always())
+    needs: Annotated[
+        Callable[[Settings], bool], expects('a function, as in lambda settings: settings["wait"]')
+    ] = field(default=_Always())
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.name, str) and isinstance(self.label, str)):
-            raise self._error('its name and label must be text, as in "size", "Batch size".')
-        if isinstance(self.values, str) or not isinstance(self.values, Iterable):
-            raise self._error(f"values={self.values!r} is not allowed. Give a list.")
-        if not isinstance(self.values, Sequence):
-            object.__setattr__(self, "values", tuple(self.values))
-        if not self.values:
-            raise self._error("it has no values. Give a list of one or more.")
+        super().__post_init__()
         if self.default not in self.values:
             raise self._error(
                 f"the default {self.default!r} is not among its values. "
                 f"Add it, or choose from {', '.join(map(repr, self.values))}."
             )
-        if not callable(self.needs):
-            raise self._error('needs must be a function, as in lambda settings: settings["wait"].')
-
-    def _error(self, problem: str) -> ScenarioError:
-        return ScenarioError(f"{type(self).__name__} {self.name!r}: {problem}")
 
     def text(self, value: Any) -> str:
         """A value as the learner sees it."""
@@ -85,8 +74,6 @@ class Control:
         return suggestion(given, map(self.text, self.values))
 
 
-@with_plain_help
-@dataclass(frozen=True)
 class Choice(Control):
     """A lab's menu of a few named options.
 
@@ -95,8 +82,6 @@ class Choice(Control):
     """
 
 
-@with_plain_help
-@dataclass(frozen=True)
 class Slider(Control):
     """A lab's slider over a list of numbers. The value None reads as "none".
 
@@ -124,8 +109,6 @@ class Slider(Control):
         return f"Choose from {', '.join(str(value).lower() for value in self.values)}."
 
 
-@with_plain_help
-@dataclass(frozen=True)
 class Toggle(Control):
     """A lab's switch, such as for whether the flow has a card.
 
@@ -134,7 +117,7 @@ class Toggle(Control):
     """
 
     values: Sequence[bool] = field(default=(False, True), init=False)
-    default: bool = False
+    default: Switch = False
 
     def text(self, value: Any) -> str:
         return "on" if value else "off"

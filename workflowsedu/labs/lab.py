@@ -1,10 +1,12 @@
 """A lab, declared once for the notebook, the exported page, the command line and the tests."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, field, replace
 from functools import cached_property
 from inspect import signature
 from typing import Annotated, Any
+
+from pydantic import InstanceOf
 
 from workflowsedu.charts.views import VIEWS
 from workflowsedu.labs.controls import Control, Settings
@@ -16,13 +18,11 @@ from workflowsedu.labs.steps import (
     Step,
     TextOfRun,
     Texts,
-    check_fields,
     scores,
 )
 from workflowsedu.model.fields import Count, Instances, Text, expects
-from workflowsedu.model.part import ScenarioError
+from workflowsedu.model.part import Checked, ScenarioError
 from workflowsedu.model.scenario import Scenario
-from workflowsedu.model.signatures import with_plain_help
 from workflowsedu.runs.run import Run, simulate
 from workflowsedu.words import listing, suggestion
 
@@ -37,9 +37,7 @@ _Loads = Annotated[Mapping[Text, NamedValues], expects('loads, as {"50 leavers":
 OTHER_LOADS = "It holds on other loads too"
 
 
-@with_plain_help
-@dataclass(frozen=True, eq=False)
-class Lab:
+class Lab(Checked):
     """Controls, the scenario that they make, and the views of its run.
 
     A notebook shows it as a widget, and `export` writes it as a page.
@@ -98,25 +96,23 @@ class Lab:
     answer: NamedValues = field(default_factory=dict)
     why: Text = ""
 
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     def __post_init__(self) -> None:
-        place = f"Lab {self.name!r}"
-        check_fields(self, place)
-        for view in self.all_views:
-            if view not in VIEWS:
-                raise ScenarioError(
-                    f"{place}: there is no view named {view!r}. {suggestion(view, VIEWS)}"
-                )
+        super().__post_init__()
+        for view in (view for view in self.all_views if view not in VIEWS):
+            raise self._error(f"there is no view named {view!r}. {suggestion(view, VIEWS)}")
         names = [control.name for control in self.controls]
         for name in names:
             if names.count(name) > 1:
-                raise ScenarioError(f"{place}: two controls are named {name!r}. Rename one.")
+                raise self._error(f"two controls are named {name!r}. Rename one.")
         for extra in (*self.sides.values(), *self.loads.values()):
             self._check_function_takes([*names, *extra])
         self.settings(self.answer)
         titles = [step.title for step in self.all_steps]
         for step in self.steps:
             if titles.count(step.title) > 1:
-                raise ScenarioError(f"{place}: two steps are named {step.title!r}. Rename one.")
+                raise self._error(f"two steps are named {step.title!r}. Rename one.")
             self.settings({**step.settings, **step.answer})
             for name in step.controls:
                 self.control(name)
@@ -129,8 +125,8 @@ class Lab:
             accepted.bind_partial(**arguments)
             accepted.bind(**arguments)
         except TypeError as error:
-            raise ScenarioError(
-                f"Lab {self.name!r}: the controls do not fit the function: {error}. It takes "
+            raise self._error(
+                f"the controls do not fit the function: {error}. It takes "
                 f"{listing(accepted.parameters) or 'nothing'}. Name one control after each."
             ) from None
 
@@ -334,9 +330,10 @@ def lab_of_runs(runs: Mapping[str, Run]) -> Lab:
     return _Finished("run", title, (), lambda: first.scenario, seed=first.seed, finished=runs)
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Finished(Lab):
-    finished: Mapping[Any, Any]  # Runs by name, loosely typed so that `check_fields` lets them by.
+    finished: Mapping[Any, InstanceOf[Run]] = field(kw_only=True)
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def runs(
         self, changes: Settings, progress: Callable[[int], object] | None = None

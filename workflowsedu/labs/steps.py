@@ -1,14 +1,13 @@
 """What a lab asks of a learner: its steps and goals, as data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, field
 from typing import Annotated, Any, NamedTuple
 
 from workflowsedu.charts.scene import Showing
 from workflowsedu.charts.views import DATA_CHARTS
 from workflowsedu.model.fields import Many, Name, Switch, Text, expects
-from workflowsedu.model.part import Check, ScenarioError
-from workflowsedu.model.signatures import with_plain_help
+from workflowsedu.model.part import Checked
 from workflowsedu.runs.run import Run
 
 A_FUNCTION = expects("a function, and not its result")
@@ -17,17 +16,7 @@ NamedValues = Annotated[Mapping[str, Any], expects('names with values, as {"size
 TextOfRun = Annotated[Callable[[Run], str] | None, A_FUNCTION]
 
 
-def check_fields(declared: Any, place: str) -> None:
-    """Refuse a field that does not fit its annotation, and keep each list as a tuple."""
-    for each in fields(declared):
-        value = Check(each.type).apply(getattr(declared, each.name), place, each.name)
-        if isinstance(value, tuple):
-            object.__setattr__(declared, each.name, value)
-
-
-@with_plain_help
-@dataclass(frozen=True)
-class Goal:
+class Goal(Checked):
     """Something to achieve in a lab, judged on the run's outcome, so that any real fix passes.
 
     Args:
@@ -42,9 +31,6 @@ class Goal:
     text: Name
     met: Annotated[Callable[[Run], bool], A_FUNCTION]
     measured: TextOfRun = None
-
-    def __post_init__(self) -> None:
-        check_fields(self, "Goal")
 
 
 class Score(NamedTuple):
@@ -66,9 +52,7 @@ def scores(goals: Sequence[Goal], runs: Mapping[str, Run]) -> list[Score]:
     ]
 
 
-@with_plain_help
-@dataclass(frozen=True)
-class Step:
+class Step(Checked):
     """One step of a lab: it brings in one idea, and asks for a prediction or for a result.
 
     A step with `options` asks for a prediction, and holds the picture back until it has one. A
@@ -78,7 +62,7 @@ class Step:
         title: Two or three words for its tab.
         text: The idea, and what the learner is asked.
         settings: The values that it loads, where they differ from the controls' defaults.
-        controls: The names of the controls that it shows.
+        controls: The names of the controls that it shows. With none, those of its `answer`.
         views: The views that it draws. With none, the lab's.
         options: The answers to choose from.
         outcome: A function of the run that returns the right option.
@@ -120,14 +104,14 @@ class Step:
     is_more: Switch = False
 
     def __post_init__(self) -> None:
-        place = f"Step {self.title!r}"
-        check_fields(self, place)
+        super().__post_init__()
+        object.__setattr__(self, "controls", self.controls or tuple(self.answer))
         if bool(self.options) != bool(self.outcome):
-            raise ScenarioError(f"{place}: a prediction needs options and an outcome. Give both.")
+            raise self._error("a prediction needs options and an outcome. Give both.")
         if self.options and self.goal:
-            raise ScenarioError(f"{place}: it asks for a prediction and a result. Make two steps.")
+            raise self._error("it asks for a prediction and a result. Make two steps.")
         for name in self.answer.keys() - set(self.controls):
-            raise ScenarioError(f"{place}: its answer sets {name!r}. Add that to its controls.")
+            raise self._error(f"its answer sets {name!r}. Add that to its controls.")
 
     def held(self, views: Sequence[str]) -> tuple[Sequence[str], Showing]:
         """What is drawn of its views while its question is open, and how."""

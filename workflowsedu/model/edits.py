@@ -51,13 +51,6 @@ def move(scenario: Scenario, address: Address, to: Address) -> Scenario:
     return insert(delete(scenario, address), to, at(scenario, address))
 
 
-def wrap(scenario: Scenario, address: Address, n: int, container: Card) -> Scenario:
-    """Make `n` cards, from the address on, the first branch of a card that takes their place."""
-    if not container.branch_kinds:
-        raise ScenarioError(f"{container.kind} holds no cards. Give a card such as IfError().")
-    return _replace(scenario, address, n, [put(container, (0,), _slice(scenario, address, n))])
-
-
 def move_into_helper(scenario: Scenario, address: Address, n: int, call: Card) -> Scenario:
     """Make `n` cards, from the address on, a new helper flow, and put `call` in their place.
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import InstanceOf
 
 from workflowsedu.model.calls import CallGraph, HelperCall
 from workflowsedu.model.cards import Card, Cards
+from workflowsedu.model.drawable import Drawable
 from workflowsedu.model.fields import Name, expects
 from workflowsedu.model.part import Part, ScenarioError
 from workflowsedu.model.paths import Visit, visits
@@ -19,7 +20,7 @@ from workflowsedu.model.values import A_FLOW, CHANGED_BY, Compare
 MOST_NESTING = 20
 
 
-class Flow(Part):
+class Flow(Part, Drawable):
     """A trigger and the cards that follow it.
 
     Args:
@@ -46,26 +47,6 @@ class Flow(Part):
     def walk(self) -> Iterator[tuple[Position, Card]]:
         """Every card with its position, those inside others included."""
         return walk(self.cards)
-
-    def chart(self, *, width: int | None = None, dark: bool = False) -> Any:
-        """The flow as an Altair chart, with the findings of `review` on the cards.
-
-        Args:
-            width: The width to lay it out for, in pixels. If None, 900.
-            dark: Use the dark theme.
-
-        Example:
-            >>> flow = wf.Flow("Sign-in", wf.ApiEndpoint(), [wf.WaitFor(5)])
-            >>> chart = flow.chart(width=600)
-        """
-        from workflowsedu.charts.views.flow.unrun import chart_of
-
-        return chart_of(self, width, dark)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workflowsedu.charts.views.flow.unrun import bundle_of
-
-        return bundle_of(self, **options)
 
     @cached_property
     def visits(self) -> list[Visit]:

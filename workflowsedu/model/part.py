@@ -40,23 +40,20 @@ def refusal(message: str, in_a_form: str) -> ScenarioError:
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
-class Part:
-    """A subclass is a frozen dataclass, and its name is its `type` in a saved scenario.
+class Checked:
+    """A subclass is a frozen dataclass that checks its arguments against their annotations.
 
-    Its mappings are frozen too, so every part can be hashed and shared.
+    Its lists and mappings are frozen too, so it can be hashed and shared.
     """
 
-    kinds: ClassVar[dict[str, type["Part"]]] = {}
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
-    def __init_subclass__(cls, abstract: bool = False) -> None:
+    def __init_subclass__(cls) -> None:
         doc = cls.__doc__
         dataclasses.dataclass(frozen=True, repr=False, init="__init__" not in vars(cls))(cls)
         cls.__init__ = _explaining(cls.__init__)  # type: ignore[method-assign]
         cls.__doc__ = doc  # Where there is none, `dataclass` makes one of the base's signature.
         with_plain_help(cls)
-        if not abstract:
-            Part.kinds[cls.__name__] = cls
 
     @classmethod
     def field_names(cls) -> list[str]:
@@ -79,36 +76,19 @@ class Part:
             object.__setattr__(self, name, FrozenDict(value) if isinstance(value, dict) else value)
 
     def _place(self) -> str:
-        name = getattr(self, "name", "")
+        name = getattr(self, "name", None) or vars(self).get("title")
         return f"{type(self).__name__} {reprlib.repr(name)}" if name else type(self).__name__
 
-    def but(self, **changes: Any) -> Self:
-        """A copy with some fields changed.
-
-        Args:
-            changes: New values, by field name.
-
-        Example:
-            >>> wf.Burst(10).but(at=5)
-            Burst(n=10, at=5.0)
-        """
-        return type(self)(**self.given() | changes)
+    def _error(self, problem: str) -> ScenarioError:
+        return ScenarioError(f"{self._place()}: {problem}")
 
     def given(self) -> dict[str, Any]:
         """The fields that differ from their defaults: all it takes to make this part again."""
         return {
             field.name: value
             for field in dataclasses.fields(self)
-            if not _is_default(value := getattr(self, field.name), field)
+            if field.init and not _is_default(value := getattr(self, field.name), field)
         }
-
-    def parts(self) -> Iterator["Part"]:
-        """This part and every part inside it."""
-        yield self
-        for value in self.given().values():
-            for inner in value if isinstance(value, tuple) else (value,):
-                if isinstance(inner, Part):
-                    yield from inner.parts()
 
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in self.given().items())
@@ -119,7 +99,7 @@ def _explaining(init: Callable[..., None]) -> Callable[..., None]:
     """An `__init__` that explains arguments which do not fit it."""
 
     @wraps(init)
-    def explaining(self: Part, /, *values: Any, **named: Any) -> None:
+    def explaining(self: Checked, /, *values: Any, **named: Any) -> None:
         try:
             init(self, *values, **named)
         except TypeError:
@@ -130,7 +110,7 @@ def _explaining(init: Callable[..., None]) -> Callable[..., None]:
     return explaining
 
 
-def _check_arguments(kind: type[Part], values: tuple[Any, ...], named: dict[str, Any]) -> None:
+def _check_arguments(kind: type[Checked], values: tuple[Any, ...], named: dict[str, Any]) -> None:
     expected = signature(kind)
     try:
         given = expected.bind_partial(*values, **named).arguments
@@ -189,3 +169,34 @@ def _is_default(value: Any, field: dataclasses.Field[Any]) -> bool:
     factory = field.default_factory
     default = field.default if factory is dataclasses.MISSING else factory()
     return bool(value == default) and isinstance(value, bool) == isinstance(default, bool)
+
+
+class Part(Checked):
+    """Anything in a scenario. The name of its class is its `type` in a saved one."""
+
+    kinds: ClassVar[dict[str, type["Part"]]] = {}
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        super().__init_subclass__()
+        if not abstract:
+            Part.kinds[cls.__name__] = cls
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed.
+
+        Args:
+            changes: New values, by field name.
+
+        Example:
+            >>> wf.Burst(10).but(at=5)
+            Burst(n=10, at=5.0)
+        """
+        return type(self)(**self.given() | changes)
+
+    def parts(self) -> Iterator["Part"]:
+        """This part and every part inside it."""
+        yield self
+        for value in self.given().values():
+            for inner in value if isinstance(value, tuple) else (value,):
+                if isinstance(inner, Part):
+                    yield from inner.parts()

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import field
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import InstanceOf
 
 from workflowsedu.files import StrPath, write_whole
 from workflowsedu.model import saving
+from workflowsedu.model.drawable import Drawable
 from workflowsedu.model.fields import Instances, Many, Period, Text, expects
 from workflowsedu.model.file_names import checked_path
 from workflowsedu.model.flow import Flow
@@ -19,7 +20,7 @@ from workflowsedu.model.services import Service
 from workflowsedu.model.traffic import Traffic
 
 
-class Scenario(Part):
+class Scenario(Part, Drawable):
     """All that one run needs: flows, the services that they call, their traffic and the platform.
 
     `simulate` checks that the parts fit together, so `review` can still report on a scenario that
@@ -60,26 +61,6 @@ class Scenario(Part):
     def services_by_name(self) -> Mapping[str, Service]:
         """Each service under its name."""
         return FrozenDict({service.name: service for service in self.services})
-
-    def chart(self, *, width: int | None = None, dark: bool = False) -> Any:
-        """The flows as an Altair chart, with the findings of `review` on the cards.
-
-        Args:
-            width: The width to lay it out for, in pixels. If None, 900.
-            dark: Use the dark theme.
-
-        Example:
-            >>> flow = wf.Flow("Sign-in", wf.ApiEndpoint(), [wf.WaitFor(5)])
-            >>> chart = wf.Scenario([flow]).chart(dark=True)
-        """
-        from workflowsedu.charts.views.flow.unrun import chart_of
-
-        return chart_of(self, width, dark)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workflowsedu.charts.views.flow.unrun import bundle_of
-
-        return bundle_of(self, **options)
 
     def save(self, path: StrPath) -> None:
         """Write readable JSON. If that fails, a file already there is left whole.

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from workflowsedu.model.calls import CallGraph
+from workflowsedu.model.drawable import Drawable
 from workflowsedu.model.fields import Count, Text, expects
 from workflowsedu.model.flow import Flow, all_calls, event_loops
 from workflowsedu.model.part import Check, ScenarioError
@@ -35,7 +36,7 @@ _Lists = Annotated[
 
 
 @dataclass(frozen=True)
-class Export:
+class Export(Drawable):
     """The flows of a file that Okta Workflows exported, as `read_export` returns them.
 
     Give it to `review`, or simulate one of its flows with `scenario`. It holds none of the
@@ -154,26 +155,6 @@ class Export:
         )
         figures = {name: changes[name] for name in PLATFORM_GUESSES if name in changes}
         return scenario.but(platform=scenario.platform.but(**figures)) if figures else scenario
-
-    def chart(self, *, width: int | None = None, dark: bool = False) -> Any:
-        """The flows as an Altair chart, with the findings of `review` on the cards.
-
-        Args:
-            width: The width to lay it out for, in pixels. If None, 900.
-            dark: Use the dark theme.
-
-        Example:
-            >>> from workflowsedu.files import DATA
-            >>> chart = wf.read_export(DATA / "samples" / "offboarding.flow").chart()
-        """
-        from workflowsedu.charts.views.flow.unrun import chart_of
-
-        return chart_of(self, width, dark)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workflowsedu.charts.views.flow.unrun import bundle_of
-
-        return bundle_of(self, **options)
 
     @cached_property
     def _index(self) -> Mapping[str, ExportedFlow]:

@@ -133,20 +133,19 @@ def service_of(module: str) -> str:
     return next(known, name.rstrip(digits).capitalize() or "Connector")
 
 
-def service_called(module: str, operation: str, address: str) -> str:
-    """The service that a card calls. A reply to a slash command is no call to Slack's Web API."""
+def service_called(module: str, operation: str, address: str) -> str | None:
+    """The service that a card calls. A reply to a slash command has an address of its own."""
     service = service_of(module)
     if service == "API Connector":
         return next((known for host, known in _HOSTS.items() if host in address), service)
-    is_reply = service == "Slack" and operation.startswith("respondToCommand")
-    return "Slack's slash command" if is_reply else service
+    return None if service == "Slack" and operation.startswith("respondToCommand") else service
 
 
-def kind_of_call(service: str, operation: str, address: str) -> str | None:
+def kind_of_call(service: str | None, operation: str, address: str) -> str | None:
     """The kind of call that a connector's card makes, if it is no ordinary read or write."""
     methods = _SLACK_METHODS.items() if service == "Slack" else ()
     raw = next((kind for method, kind in methods if method in address), None)
-    return raw or _KINDS_OF_CALL.get((service, operation.rstrip(digits)))
+    return raw or _KINDS_OF_CALL.get((service or "", operation.rstrip(digits)))
 
 
 def names_users(name: str) -> bool:

@@ -206,7 +206,7 @@ class Translator:
         paths = [line.partition("?")[0] for line in address.splitlines()]
         common: dict[str, Any] = typed.retries_of(method) | {
             "name": name,
-            "service": clean_name(service),
+            "service": clean_name(service) or None,
             "call": kinds.kind_of_call(service, method.operation, address),
             "method": self._alias("Method", (service, method.operation, method.is_action, paths)),
             "api_connector": service != "API Connector" == kinds.service_of(method.module),

@@ -57,26 +57,14 @@ class Case(NamedTuple):
         return self._replace(values=FrozenDict({k: v for k, v in values.items() if v is not None}))
 
     def applied_to(self, scenario: Scenario) -> Scenario:
-        """The scenario in this case. A figure that its platform sets is left as it is."""
+        """The scenario in this case; or if that is too large, with lists of the usual lengths."""
         if not self.values:
             return scenario
-        values, platform = self.values, scenario.platform
-        figures = {n: values[n] for n in values.keys() & FACTS.keys() - platform.given().keys()}
-        if "connector_seconds" in figures:
-            figures["card_spread"] = _STEADY
-        on_cards = {n: values[n] for n in values.keys() - FACTS.keys() - {"spread"}}
-        changed = scenario.but(
-            flows=_flows_with(scenario.flows, FrozenDict(on_cards)),
-            platform=platform.but(**figures),
-            traffic=[_spread_out(each, values.get("spread", 0)) for each in scenario.traffic],
-        )
-        before, after = sizing_of(scenario), sizing_of(changed)
-        if before and after and before.is_job and user_lists(changed.flows, changed.flows[0].name):
-            changed = after.at_size(int(values.get("users", before.size)))
+        changed = _with_users(_with_values(scenario, self.values), scenario, self.values)
         starts = sum(len(each.arrivals) for each in scenario.traffic if isinstance(each, Source))
         if starts * most_executions(changed.flows, changed.flows[0].name) > _MOST_EXECUTIONS:
             for name in ("list_length", "job_records"):
-                if values.get(name, 0) > GUESSES[name].default:
+                if self.values.get(name, 0) > GUESSES[name].default:
                     return self.but(name, None).applied_to(scenario)
         return changed
 
@@ -103,6 +91,28 @@ def _value(name: str, lean: Lean, shares: Mapping[str, float]) -> float:
     return harsh if lean != "mild" else low if harsh == high else high
 
 
+def _with_values(scenario: Scenario, values: Mapping[str, float]) -> Scenario:
+    """A figure that the scenario's platform sets is left as it is."""
+    platform = scenario.platform
+    figures = {n: values[n] for n in values.keys() & FACTS.keys() - platform.given().keys()}
+    if "connector_seconds" in figures:
+        figures["card_spread"] = _STEADY
+    on_cards = {n: values[n] for n in values.keys() - FACTS.keys() - {"spread"}}
+    return scenario.but(
+        flows=_flows_with(scenario.flows, FrozenDict(on_cards)),
+        platform=platform.but(**figures),
+        traffic=[_spread_out(each, values.get("spread", 0)) for each in scenario.traffic],
+    )
+
+
+def _with_users(changed: Scenario, usual: Scenario, values: Mapping[str, float]) -> Scenario:
+    """A job's users are shared out again, as there may now be more or fewer lists of them."""
+    before, after = sizing_of(usual), sizing_of(changed)
+    if before and after and before.is_job and user_lists(changed.flows, changed.flows[0].name):
+        return after.at_size(int(values.get("users", before.size)))
+    return changed
+
+
 @lru_cache(64)
 def _flows_with(flows: Sequence[Flow], values: Mapping[str, float]) -> list[Flow]:
     changed = {}
@@ -127,7 +137,7 @@ def _spread_out(traffic: Traffic, seconds: float) -> Traffic:
     return traffic
 
 
-@lru_cache(256)
+@lru_cache(1024)
 def trial_in(scenario: Scenario, case: Case) -> Trial:
     """How the scenario goes in one case."""
     return trial(case.applied_to(scenario), case.seed)

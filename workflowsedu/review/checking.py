@@ -21,12 +21,13 @@ from workflowsedu.problems.finding import SEVERITIES, Finding, Severity
 from workflowsedu.progress import progress_bar
 from workflowsedu.review import load_findings, wording
 from workflowsedu.review.analysis import review_of_cards
-from workflowsedu.review.load_test import LoadTest, evidence_of
+from workflowsedu.review.load_test import LoadTest
 from workflowsedu.review.loads import StatedLoad
 from workflowsedu.review.replay import replay
 from workflowsedu.review.report import Review, as_text
 from workflowsedu.review.settings import Accepted, Settings
 from workflowsedu.review.trial import each_of
+from workflowsedu.review.verdict import Evidence
 from workflowsedu.words import few, printable, quoted, suggestion
 
 
@@ -85,7 +86,7 @@ class CheckedFile:
         return {"file": self.export.name, "flows": flows}
 
     def __str__(self) -> str:
-        told = {name: " ".join(_untold(test)) for name, test in self.tests.items()}
+        told = {name: " ".join(self._untold(name)) for name in self.tests}
         parts = [f"{self.export.name}: {as_text(self.review, told)}"]
         for each, reason in self.accepted.items():
             parts.append(fill(f"Accepted: {each.rule}, at {each.place}. {printable(reason)}", 88))
@@ -94,16 +95,16 @@ class CheckedFile:
             parts.append(fill(f"{why}: {unreached}. `workflowsedu run` takes one with --flow.", 88))
         return "\n\n".join(parts)
 
-
-def _untold(test: LoadTest) -> Iterator[str]:
-    """What no finding says of a test."""
-    if test.evidence.losing:
-        yield f"Verdict: {wording.in_brief(test)}"
-        yield from (f"To learn {each.text}: {each.look_up}" for each in test.questions)
-    else:
+    def _untold(self, name: str) -> Iterator[str]:
+        """What no finding says of a flow's test."""
+        test = self.tests[name]
+        if test.evidence.losing:
+            yield f"Verdict: {wording.in_brief(test)}"
+            yield from (f"To learn {each.text}: {each.look_up}" for each in test.questions)
+            return
         yield from (f"Verdict: {test.verdict}.", wording.summary(test), *wording.bursts(test))
-        is_told = test.breaking_point.fault and test.breaking_point.fault.place
-        yield "" if is_told else wording.capacity(test)
+        if not any((f.flow, f.rule) == (name, "breaking-point") for f in self._findings):
+            yield wording.capacity(test)
 
 
 @dataclass(frozen=True)
@@ -157,13 +158,10 @@ def _test(
         for each in doubts
         if each.flow in own and not _is_settled(each, scenario, entry.is_job)
     ]
-    test = LoadTest(evidence_of(scenario), is_stated, load.gets_events(entry), doubts)
+    test = LoadTest(Evidence.of(scenario), is_stated, load.gets_events(entry), doubts)
     if not (load.log and (event_type := load.logged_type(entry))):
         return test
-    point = test.breaking_point
-    found = replay(
-        scenario, load.log, event_type, point.tried if point.holds is None else point.holds
-    )
+    found = replay(scenario, load.log, event_type, test.breaking_point)
     return replace(test, evidence=found.evidence, replay=found)
 
 
@@ -171,12 +169,15 @@ def _is_settled(doubt: Finding, scenario: Scenario, is_job: bool) -> bool:
     """Whether the list in doubt has been run at its length, or is one user's and so is short."""
     if doubt.rule not in ("capped-search", "one-page"):
         return False
-    cards = (card for flow in scenario.flows for _, card in flow.walk() if card.query)
-    capped = [c for c in cards if doubt.card == (getattr(c, "listed_by", "") or c.title)]
-    capped = [card for card in capped if card.query and card.query.limit]
-    return bool(capped and all(map(_is_covered, capped))) or (
-        doubt.severity == "note" and not is_job
-    )
+    capped = [
+        visit.card
+        for flow in scenario.flows
+        for visit in flow.visits
+        if doubt.is_at(visit.place) or doubt.card == getattr(visit.card, "listed_by", "")
+        if visit.card.query and visit.card.query.limit
+    ]
+    is_short = doubt.severity == "note" and not is_job
+    return is_short or bool(capped and all(map(_is_covered, capped)))
 
 
 def _is_covered(card: Card) -> bool:

@@ -14,7 +14,7 @@ from workflowsedu.review import breaking, fixing
 from workflowsedu.review.breaking import BreakingPoint
 from workflowsedu.review.fixing import Fixes
 from workflowsedu.review.replay import Replay
-from workflowsedu.review.sizing import sizing_of
+from workflowsedu.review.sizing import Sizing, sizing_of
 from workflowsedu.review.trial import Trial
 from workflowsedu.review.verdict import Evidence, Verdict
 from workflowsedu.words import count, few, quoted
@@ -34,7 +34,6 @@ class Question(NamedTuple):
     look_up: str
 
 
-evidence_of = lru_cache(64)(Evidence.of)
 _search_breaking_point = lru_cache(64)(breaking.search)
 _search_fixes = lru_cache(64)(fixing.search)
 
@@ -109,18 +108,21 @@ class LoadTest:
         )
         return Question(text, UNKNOWNS[name].look_up)
 
+    @cached_property
+    def _sizing(self) -> Sizing | None:
+        return sizing_of(self.scenario)
+
     @property
     def size(self) -> int:
         """The number of events, calls or records in the load, and at least 1."""
-        sizing = sizing_of(self.scenario)
-        return max(sizing.size if sizing else 1, 1)
+        return max(self._sizing.size if self._sizing else 1, 1)
 
     @property
     def load(self) -> str:
         """Such as "800 events within a minute"."""
         if self.replay:
             return f"the log's {count(self.replay.burst.size, 'event')} {self.replay.burst.when}"
-        if not (sizing := sizing_of(self.scenario)):
+        if not (sizing := self._sizing):
             return "one start"
         name = "users" if sizing.noun == "user" else "job_records"
         if sizing.is_job and name in self.scenario.unknowns:
@@ -131,10 +133,10 @@ class LoadTest:
     @cached_property
     def breaking_point(self) -> BreakingPoint:
         """Larger loads are tried only where one is plausible, or would pass a cap."""
-        scenario, sizing = self.scenario, sizing_of(self.scenario)
+        if self.replay:
+            return self.replay.breaking_point
+        scenario, sizing = self.scenario, self._sizing
         most = _LARGEST_BURST if self.gets_events else _MANY_CALLERS
-        if sizing and self.replay:
-            scenario = sizing.at_size(self.size).but(unknowns=[*scenario.unknowns, "spread"])
         if sizing and sizing.is_job:
             cap = scenario.platform.search_records
             queries = (visit.card.query for flow in scenario.flows for visit in flow.visits)

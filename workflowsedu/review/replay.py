@@ -5,6 +5,7 @@ from typing import NamedTuple
 from workflowsedu.model.scenario import Scenario
 from workflowsedu.model.traffic import Source
 from workflowsedu.okta.logs.log import Log, LogBurst
+from workflowsedu.review.breaking import BreakingPoint
 from workflowsedu.review.verdict import VERDICTS, Evidence, Verdict
 
 MOST_EVENTS = 10_000
@@ -22,10 +23,12 @@ class Replay(NamedTuple):
     replayed: int
     left_out: int
     """How many smaller bursts were not replayed, though they might lose work."""
+    breaking_point: BreakingPoint
 
 
-def replay(scenario: Scenario, log: Log, event_type: str, holds: int) -> Replay:
-    """Each burst of more than `holds` events, which is safe however they are spread."""
+def replay(scenario: Scenario, log: Log, event_type: str, point: BreakingPoint) -> Replay:
+    """Each burst past the breaking point, up to which events are safe however they are spread."""
+    holds = point.tried if point.holds is None else point.holds
     bursts = log.bursts(event_type, larger_than=holds) or log.bursts(event_type, most=1)
     sources = [each for each in scenario.traffic if isinstance(each, Source)]
     unknowns = [name for name in scenario.unknowns if name != "spread"]
@@ -40,4 +43,4 @@ def replay(scenario: Scenario, log: Log, event_type: str, holds: int) -> Replay:
     worst = min(done, key=lambda burst: VERDICTS.index(done[burst].verdict))
     at_risk = [(burst, each.verdict) for burst, each in done.items() if each.losing]
     at_risk.sort(key=lambda pair: pair[0].start)
-    return Replay(worst, done[worst], at_risk, len(done), len(bursts) - len(done))
+    return Replay(worst, done[worst], at_risk, len(done), len(bursts) - len(done), point)

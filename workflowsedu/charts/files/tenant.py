@@ -4,12 +4,11 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from html import escape
 from string import Template
-from typing import NamedTuple
 
 from workflowsedu.charts.assets import asset
-from workflowsedu.charts.files import images, runbook
+from workflowsedu.charts.files import images
+from workflowsedu.charts.files.runbook import as_text, text_table
 from workflowsedu.charts.sources import DISCLAIMER
 from workflowsedu.charts.views.flow.unrun import panel_of
 from workflowsedu.charts.views.flow.wording import is_plain
@@ -36,32 +35,29 @@ _TOLD_IN_FULL = ("breaking-point", "unknown-limit")
 """The rules whose findings a flow's own paragraphs replace."""
 
 
-class _Format(NamedTuple):
-    """How a format writes each kind of block. Each function takes plain text."""
-
-    heading: Callable[[int, str], str]
-    paragraph: Callable[[str, str], str]
-    """It takes a lead in bold, and the rest."""
-    steps: Callable[[Iterable[str]], str]
-    table: Callable[[Iterable[str], Iterable[Iterable[str]]], str]
-    drawing: Callable[[Scenario, Sequence[Finding]], str]
+_Draw = Callable[[Scenario, Sequence[Finding]], str]
+"""Gives the Markdown that shows some flows, with findings on their cards."""
 
 
 def report(results: Sequence[Checked], load: StatedLoad, suffix: str) -> bytes:
-    """The content of the report."""
+    """The content of the report. The page is its Markdown, with pictures for lists of cards."""
+    markdown = "\n\n".join(_blocks(results, load, _card_lists if suffix == ".md" else _image))
     if suffix == ".md":
-        return ("\n\n".join(_blocks(results, load, _MARKDOWN)) + "\n").encode()
-    page, body = Template(asset("report.html")), "\n".join(_blocks(results, load, _HTML))
-    return page.substitute(title=_TITLE, body=body).encode()
+        return f"{markdown}\n".encode()
+    import mistune
+
+    renderer = mistune.HTMLRenderer(allow_harmful_protocols=["data:image/svg+xml"])
+    body = mistune.create_markdown(renderer=renderer, plugins=["table"])(markdown)
+    return Template(asset("report.html")).substitute(title=_TITLE, body=body).encode()
 
 
-def _blocks(results: Sequence[Checked], load: StatedLoad, write: _Format) -> Iterator[str]:
+def _blocks(results: Sequence[Checked], load: StatedLoad, draw: _Draw) -> Iterator[str]:
     flows, today = ranked(results), date.today()
-    yield write.heading(1, _TITLE)
-    yield write.paragraph(totals(results), _METHOD)
-    yield write.paragraph("Date:", f"{today.day} {today:%B %Y}")
-    yield write.paragraph("Files:", few((f.export.name for f in files_read(results)), most=8))
-    yield write.paragraph("Load:", _load_in_words(load))
+    yield _heading(1, _TITLE)
+    yield _paragraph(totals(results), _METHOD)
+    yield _paragraph("Date:", f"{today.day} {today:%B %Y}")
+    yield _paragraph("Files:", few((f.export.name for f in files_read(results)), most=8))
+    yield _paragraph("Load:", _load_in_words(load))
     sections = {
         "Fix first": (("No.", "Flow", "Verdict", "Fix"), _to_fix(flows)),
         "Look up": (("Question", "Where to look", "Flows"), _to_look_up(flows)),
@@ -70,9 +66,9 @@ def _blocks(results: Sequence[Checked], load: StatedLoad, write: _Format) -> Ite
         "Accepted": (("Flow", "Finding", "Reason"), _accepted(results)),
         "Limits that flows share": (("Service", "Limits", "Flows that call it"), _shared(flows)),
     }
-    for title, (heading, rows) in sections.items():
+    for title, (columns, rows) in sections.items():
         if listed := [*rows]:
-            yield from (write.heading(2, title), write.table(heading, listed))
+            yield from (_heading(2, title), text_table(columns, listed))
     notes = (
         f for file in files_read(results) for f in file.review.findings if f.severity == "note"
     )
@@ -81,16 +77,16 @@ def _blocks(results: Sequence[Checked], load: StatedLoad, write: _Format) -> Ite
     said_once = {note for group in common for note in group}
     with progress_bar("flows", len(flows)) as show:
         for number, flow in enumerate(flows, 1):
-            yield write.heading(2, f"No. {number}: {flow.name}")
-            yield write.paragraph("File:", flow.file.export.name)
-            yield from _under_load(flow, write)
+            yield _heading(2, f"No. {number}: {flow.name}")
+            yield _paragraph("File:", flow.file.export.name)
+            yield from _under_load(flow, draw)
             for each in flow.review.findings:
                 if not (each in said_once or each.lost or each.rule in _TOLD_IN_FULL):
-                    yield _finding([each], write)
+                    yield _finding([each])
             show(number)
     if common:
-        yield write.heading(2, "Notes on several flows")
-        yield from (_finding(group, write) for group in common)
+        yield _heading(2, "Notes on several flows")
+        yield from (_finding(group) for group in common)
 
 
 def _load_in_words(load: StatedLoad) -> str:
@@ -159,43 +155,36 @@ def _shared(flows: Sequence[RankedFlow]) -> Iterator[list[str]]:
         yield [service.name, "; ".join(map(str, service.limits)), few(names, most=12)]
 
 
-def _finding(group: list[Finding], write: _Format) -> str:
+def _finding(group: list[Finding]) -> str:
     first = group[0]
     text = f"{first.consequence} Fix: {first.fix} See {lesson_of(first)}."
-    return write.paragraph(f"{title_of(first)}, at {places(group)}.", text)
+    return _paragraph(f"{title_of(first)}, at {places(group)}.", text)
 
 
-def _under_load(flow: RankedFlow, write: _Format) -> Iterator[str]:
+def _under_load(flow: RankedFlow, draw: _Draw) -> Iterator[str]:
     if not (test := flow.test):
         return
-    yield write.drawing(test.scenario, flow.review.findings)
+    yield draw(test.scenario, flow.review.findings)
     told = [wording.summary(test), wording.capacity(test), wording.demand(test)]
-    yield write.paragraph(f"{capital(test.verdict)}.", " ".join(filter(None, told)))
+    yield _paragraph(f"{capital(test.verdict)}.", " ".join(filter(None, told)))
     if test.replay:
         lead, *at_risk = wording.bursts(test)
-        yield from (write.paragraph("Your log:", lead), write.steps(at_risk))
+        yield from (_paragraph("Your log:", lead), _steps(at_risk))
     if test.evidence.losing:
-        yield write.paragraph("Why:", wording.cause(test))
+        yield _paragraph("Why:", wording.cause(test))
     for fix in test.fixes:
-        yield write.paragraph("The fix,", "which held in every case:")
-        yield write.steps(fix.steps)
-        yield write.drawing(fix.scenario, [])
-        yield write.paragraph("What it costs:", " ".join(fix.side_effects))
+        yield _paragraph("The fix,", "which held in every case:")
+        yield _steps(fix.steps)
+        yield draw(fix.scenario, [])
+        yield _paragraph("What it costs:", " ".join(fix.side_effects))
     if test.fixes.obstacle:
-        yield write.paragraph("No fix:", test.fixes.obstacle)
+        yield _paragraph("No fix:", test.fixes.obstacle)
 
 
 def _image(scenario: Scenario, findings: Sequence[Finding]) -> str:
     panel = panel_of(scenario, _WIDTH, findings)
     data = b64encode(images.panel_svg(panel, _WIDTH).encode()).decode()
-    return f'<img alt="{escape(panel.summary)}" src="data:image/svg+xml;base64,{data}">'
-
-
-def _html_table(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    def line(tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    return f"<table>{line('th', heading)}{''.join(line('td', row) for row in rows)}</table>"
+    return f"![{as_text(panel.summary)}](data:image/svg+xml;base64,{data})"
 
 
 def _card_lists(scenario: Scenario, findings: Sequence[Finding]) -> str:
@@ -209,21 +198,17 @@ def _card_lists(scenario: Scenario, findings: Sequence[Finding]) -> str:
             if not is_plain(card)
         )
         chain = " → ".join([flow.trigger.name or flow.trigger.title, *cards])
-        lines.append(f"- {runbook.as_text(f'{flow.name}: {chain}')}")
+        lines.append(f"- {as_text(f'{flow.name}: {chain}')}")
     return "\n".join(lines)
 
 
-_HTML = _Format(
-    lambda level, text: f"<h{level}>{escape(text)}</h{level}>",
-    lambda lead, text: f"<p><b>{escape(lead)}</b> {escape(text)}</p>",
-    lambda steps: f"<ol>{''.join(f'<li>{escape(step)}</li>' for step in steps)}</ol>",
-    _html_table,
-    _image,
-)
-_MARKDOWN = _Format(
-    lambda level, text: f"{'#' * level} {runbook.as_text(text)}",
-    lambda lead, text: f"{lead and f'**{runbook.as_text(lead)}**'} {runbook.as_text(text)}".strip(),
-    lambda steps: "\n".join(f"{n}. {runbook.as_text(step)}" for n, step in enumerate(steps, 1)),
-    runbook.text_table,
-    _card_lists,
-)
+def _heading(level: int, text: str) -> str:
+    return f"{'#' * level} {as_text(text)}"
+
+
+def _paragraph(lead: str, text: str) -> str:
+    return f"**{as_text(lead)}** {as_text(text)}"
+
+
+def _steps(steps: Iterable[str]) -> str:
+    return "\n".join(f"{n}. {as_text(step)}" for n, step in enumerate(steps, 1))

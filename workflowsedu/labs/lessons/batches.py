@@ -93,7 +93,6 @@ lab = Lab(
         Step(
             "Nine missed",
             "Pick the leaver whose Slack call fails. Can one error leave nine accounts active?",
-            controls=("failing_event",),
             goal=lambda run: missed(run) == 9,
             answer={"failing_event": 2},
             why="The earlier the error, the more people stand behind it. History shows one error "
@@ -125,7 +124,6 @@ lab = Lab(
             "For Each runs a helper for each event. But Okta waits only 3 s for an endpoint's "
             "answer, and then sends the batch again. Find the largest batch that is handled once.",
             settings={"failing_event": None, "trigger": API_ENDPOINT, "for_each": True},
-            controls=("batch_size",),
             views=("flow", "deadline"),
             figure=_loop_time,
             goal=lambda run: is_all_done(run) and having(run, Fate.DONE) == 7,

@@ -198,7 +198,6 @@ retries = Lab(
             "Here the hook calls an API Endpoint flow, which opens a ticket and then answers with "
             "a status. Which answer makes Okta send the event again?",
             settings={"answer": "200 OK"},
-            controls=("answer",),
             goal=_is_sent_again,
             answer={"answer": "500 Error"},
             why="Okta tries once more after a status that starts with 5. After any that starts "
@@ -208,7 +207,6 @@ retries = Lab(
             "No answer",
             "The flow answers 200, which means success. Can you still get two tickets?",
             settings={"answer": "200 OK"},
-            controls=("seconds",),
             goal=_is_sent_again,
             answer={"seconds": 3.5},
             why="Okta waits for 3 s. A later answer is no answer, though the work was done.",
@@ -289,7 +287,6 @@ twice = Lab(
             "A job opens a ticket for each of 20 pending users, 5 s each. A user with a ticket "
             "is no longer pending. Schedule its next run so that nobody gets two.",
             settings={"way": OVERLAP},
-            controls=("again",),
             goal=lambda run: not _done_twice(run),
             answer={"again": 120},
             why="A run that starts before the last has ended finds the same users still pending.",
@@ -345,7 +342,6 @@ order = Lab(
         Step(
             "Ask again",
             "You cannot make an event come sooner. Change the flow, so that Ana ends up active.",
-            controls=("rereads",),
             goal=lambda run: in_the_app(run) == "Active",
             answer={"rereads": True},
             why="An event says what was true once. Reading the user says what is true now.",
@@ -407,7 +403,6 @@ quota = Lab(
             "The quota",
             "Okta sends an org's hooks only so many events a day. Here one event stands for "
             "10,000, and the last six come the next morning. Find the busiest day that loses none.",
-            controls=("events",),
             goal=lambda run: (
                 not missed(run) and having(run, *Fate) > OKTA.daily_events // SCALE + 5
             ),

@@ -48,7 +48,6 @@ lab = Lab(
             "The helper Alert should name the flow where it all began, Offboard. It takes the name "
             "from Caller, an input that Okta fills in. Add levels until it names the wrong flow.",
             settings={"depth": 1},
-            controls=("depth",),
             goal=lambda run: _named(run) != CALLERS[0],
             answer={"depth": 3},
             why="Caller names only the flow one level up. Okta's execution log knows the first, "
@@ -117,7 +116,6 @@ fan_out = Lab(
         Step(
             "Five hundred",
             "Make these three small flows start more than 500 executions.",
-            controls=("users", "groups"),
             goal=lambda run: _executions(run) > 500,
             answer={"users": 40, "groups": 12},
             why="Nested loops multiply. Two thousand leavers in twelve groups make 26,001.",
@@ -164,7 +162,6 @@ throttling = Lab(
         Step(
             "Under the line",
             "You cannot move Okta's threshold. Get under it.",
-            controls=("groups",),
             goal=lambda run: not _was_throttled(run),
             answer={"groups": 1},
             why="Only fewer helpers help. Going slower spreads them over more minutes.",

@@ -105,7 +105,6 @@ lab = Lab(
             "A wait",
             "Ana's execution runs in the fast lane from start to finish. Switch on a Wait For "
             "card of just one second, and watch where she goes.",
-            controls=("wait",),
             goal=_is_demoted,
             answer={"wait": True},
             why=(
@@ -156,7 +155,6 @@ lab = Lab(
             "Ways in",
             "The trigger is the card that starts a flow, and it picks the first lane. Find a "
             "trigger that starts in the standard queue.",
-            controls=("trigger",),
             goal=lambda run: _began_in(run) is Mode.STANDARD,
             answer={"trigger": wf.Scheduled.title},
             why=(
@@ -205,7 +203,6 @@ cost = Lab(
         Step(
             "A quiet day",
             "Why did your test not show it? Make the wait cost only its own second.",
-            controls=("large",),
             goal=lambda run: _slowest(run) == 3,
             answer={"large": 0},
             why="Standard mode is slow only when it is busy, and you cannot see when that is.",

@@ -99,7 +99,6 @@ lab = Lab(
             "The API hands out its 30 records one page at a time. A cursor marks where the next "
             "page begins. Change the size of a page, so that two calls fetch them all.",
             settings={"store": NOWHERE, "page_size": 5},
-            controls=("page_size",),
             goal=lambda run: len(run.history.pages) == 2,
             answer={"page_size": 15},
             figure=_calls,
@@ -151,7 +150,6 @@ lab = Lab(
             "The report now runs twice, and each run should count only its own 30 records. Which "
             "place does that?",
             settings={"store": FIXED_ROW, "fetch": FOR_EACH, "twice": True},
-            controls=("store",),
             views=("flow", "row"),
             goal=lambda run: total(run) == 30,
             answer={"store": RUN_ROW},
@@ -200,7 +198,6 @@ recursion = Lab(
         Step(
             "Too deep",
             "The open helpers stack up, one for each page. Raise the rows until the flow fails.",
-            controls=("rows",),
             goal=lambda run: not is_all_done(run),
             answer={"rows": 15_000},
             why=(
@@ -212,7 +209,6 @@ recursion = Lab(
             "Further",
             "The table has 20,000 rows. Read them all.",
             settings={"rows": 20_000},
-            controls=("page_size",),
             goal=is_all_done,
             answer={"page_size": 100},
             why="The limit is on pages, not rows, so bigger pages reach further.",
@@ -267,7 +263,6 @@ break_key = Lab(
             "This log always offers a link to a next page, as Okta's System Log does when you "
             "poll it. Read it in the fewest calls.",
             settings={"stop": NO_NEXT_LINK},
-            controls=("stop",),
             goal=lambda run: len(run.history.calls) == 3,
             answer={"stop": SHORT_PAGE},
             why="A short page must be the last. Waiting for an empty one costs one more call.",

@@ -50,7 +50,6 @@ lab = Lab(
             "Ana is locked out. Your flow takes a free worker for 1 s, and she is in. Other "
             "orgs' large flows use the same two workers. Add some until she has to wait.",
             settings={"large": 0},
-            controls=("large",),
             goal=lambda run: seconds_in_line(run) > 0,
             answer={"large": 2},
             why="With every worker busy, an execution stands in line, however little it has to do.",
@@ -69,7 +68,6 @@ lab = Lab(
             "Now nobody else is here, and a request comes every 2 s. Can you make a line all by "
             "yourself?",
             settings={"large": 0, "requests": 6},
-            controls=("own_work", "slack"),
             goal=lambda run: seconds_in_line(run) > 0,
             answer={"own_work": 1, "slack": 4},
             why="A card holds its worker while a slow app answers. Past 4 s each, two workers "
@@ -91,7 +89,6 @@ lab = Lab(
             "Six unlocks take 12 s. Slack can limit you to two calls in 15 s, and a refused call "
             "then backs off: it waits, and tries again. Let Slack set your pace.",
             settings={"large": 0, "requests": 6},
-            controls=("rate_limit",),
             goal=lambda run: run.duration > 12,
             answer={"rate_limit": True},
             figure=lambda run: f"{duration(run.duration)} in all",
@@ -146,7 +143,6 @@ before_and_after = Lab(
             "Okta's answer adds no worker. It gives quick flows a queue of their own. Get every "
             "sign-in answered in time, even with 15 large flows ahead.",
             settings={"large": 15},
-            controls=("low_latency",),
             goal=lambda run: not timeouts(run),
             answer={"low_latency": True},
             why="In the low-latency queue, a quick flow never stands behind a large one.",
@@ -156,7 +152,6 @@ before_and_after = Lab(
             "Back to one queue, with no large flows. Okta throttles a flow that uses too much: it "
             "runs slowly. Can that make your sign-ins late?",
             settings={"large": 0},
-            controls=("throttled",),
             goal=lambda run: timeouts(run) > 0,
             answer={"throttled": True},
             why="A throttled flow holds its worker for longer, so it is in the way too.",
@@ -187,7 +182,6 @@ capacity = Lab(
             "Two dozen new hires come twice as fast as two workers can serve them. Okta adds "
             "workers, but only after a lag. How short must it be, so that nobody stands in line "
             "for 2 s?",
-            controls=("lag",),
             goal=lambda run: seconds_in_line(run) < 2,
             answer={"lag": 2},
             why="Whoever comes during the lag pays for it. In the real product, you cannot set it.",

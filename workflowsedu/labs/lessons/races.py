@@ -51,7 +51,6 @@ lab = Lab(
         Step(
             "Give it time",
             "Put a Wait For between the two cards. Find a wait with which everyone is welcomed.",
-            controls=("wait",),
             goal=is_all_done,
             answer={"wait": 2},
             why="The wait outlasts the app's delay. Better still, use what Create user returns.",
@@ -96,7 +95,6 @@ one_row = Lab(
             "For each sign-in, the flow reads a count from a table, adds 1 and writes it back. "
             "Bring Ana's and Ben's closer together. Can you make the count go wrong?",
             settings={"sign_ins": 2},
-            controls=("every",),
             goal=lambda run: _counted(run) < 2,
             answer={"every": 0.3},
             why="Executions that overlap read the same count, and each writes it back plus 1.",
@@ -105,7 +103,6 @@ one_row = Lab(
             "No lock",
             "Nothing locks a row between two cards. Find a way to count ten sign-ins at this pace.",
             settings={"every": 0.2},
-            controls=("way",),
             goal=lambda run: _counted(run) == 10,
             answer={"way": A_ROW_EACH},
             why="A new row depends on no earlier read. Count the rows when you need the total.",
@@ -151,7 +148,6 @@ pages = Lab(
         Step(
             "Stand still",
             "Change which page each round reads, so that everyone is suspended.",
-            controls=("reads",),
             goal=is_all_done,
             answer={"reads": FIRST_PAGE},
             why="The list moves up to meet you. This works only if every record leaves the list.",
@@ -204,7 +200,6 @@ itself = Lab(
         Step(
             "Who did it?",
             "An event names its actor, who made the change. Make the flow update Ana just once.",
-            controls=("check",),
             goal=lambda run: _updates(run) == 1,
             answer={"check": BY_A_PERSON},
             why="The echo still starts an execution, which ends at the Continue If.",
@@ -249,7 +244,6 @@ early_read = Lab(
             "Two jobs",
             "“List” adds a row for each user, slowly. “Tell” is scheduled for a little later, and "
             "messages everyone who has a row. Make it reach all 20.",
-            controls=("second_at",),
             goal=lambda run: not _not_told(run),
             answer={"second_at": 2700},
             why=(
@@ -288,7 +282,6 @@ late_items = Lab(
             "Every five minutes, this trigger asks an app for the rows added since it last asked. "
             f"But a row shows only {duration(_SHOWS_AFTER)} after it is added. Make it find them "
             "all.",
-            controls=("look_back",),
             goal=is_all_done,
             answer={"look_back": 30},
             why="A row added just before a poll was not there yet, and was too old for the next.",

@@ -81,7 +81,6 @@ lab = Lab(
             "Sync updates 90 users, and each call takes a second. The HR app allows 10 calls at a "
             "time. Raise the concurrency until Sync takes at most 10 s.",
             settings={"other": None},
-            controls=("concurrency",),
             goal=lambda run: is_all_done(run) and run.duration <= 10,
             answer={"concurrency": 10},
             why="Alone, it gets faster until all 10 of the app's slots are full.",
@@ -100,7 +99,6 @@ lab = Lab(
             "No retries",
             "Make it quick again without touching the concurrency. What does that cost?",
             settings={"concurrency": 8},
-            controls=("retries",),
             goal=lambda run: run.duration < 60,
             answer={"retries": 0},
             why="A refused call now fails for good. Both main flows stay green, as their loops "
@@ -185,7 +183,6 @@ refusals = Lab(
             "A window",
             "This app accepts 30 calls in two minutes, and the flow has 80 to make. Set the "
             "card's retries, so that nobody is missed.",
-            controls=("retries", "gap"),
             goal=is_all_done,
             answer={"retries": 1, "gap": 120},
             why="A retry helps only once the window is over. Before that, it is refused again.",
@@ -195,7 +192,6 @@ refusals = Lab(
             "The card has no retries now. But Okta says that its packaged connectors, such as "
             "Slack's, retry by themselves, before the card does. Switch that on. What does it "
             "cost?",
-            controls=("retries_itself",),
             goal=is_all_done,
             answer={"retries_itself": True},
             why=(
@@ -217,7 +213,6 @@ refusals = Lab(
             "A bucket",
             "A bucket is an allowance that refills a little at a time. With no retries, get more "
             "than 30 calls through.",
-            controls=("limit",),
             goal=lambda run: missed(run) < 50,
             answer={"limit": BUCKET},
             why="After the first burst, a bucket lets calls through at the pace of its refill.",
@@ -227,7 +222,6 @@ refusals = Lab(
             "A patient card",
             "Okta's own connector waits until the limit resets, and tries again by itself. Let "
             "this connector do so too.",
-            controls=("waits",),
             goal=is_all_done,
             answer={"waits": True},
             why="Nothing fails, so the limit shows only as slow cards. We assume that it never "

@@ -75,7 +75,6 @@ lab = Lab(
             "A search can also stream: it reads page after page, and runs a helper for each "
             "record, up to its Record Limit. Reach all 500 users.",
             settings={"result_set": FIRST_200, "limit": 300},
-            controls=("result_set", "limit"),
             goal=lambda run: not missed(run),
             answer={"result_set": STREAM, "limit": None},
             why="A Record Limit is one more silent cap. With none, a stream goes on to a million.",
@@ -113,7 +112,6 @@ million = Lab(
             "Overnight",
             "This helper does almost nothing, and every record is simulated, which takes a "
             "while. Find a stream that does not finish in a night of 12 hours.",
-            controls=("matches",),
             goal=lambda run: run.duration > 12 * 3600,
             answer={"matches": 500_000},
             why="Okta's figures are about 13 hours for 500,000 records, and 25 for a million, "
@@ -201,7 +199,6 @@ stop = Lab(
             "The way out",
             "Execution History has a button on each execution that is still in progress. Stop "
             "the emails at ten.",
-            controls=("stop",),
             goal=lambda run: emails(run) == 10,
             answer={"stop": CANCEL},
             why="Cancel ends an execution with its helpers. It undoes nothing.",

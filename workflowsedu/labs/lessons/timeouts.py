@@ -90,7 +90,6 @@ lab = Lab(
             "The registration flow is in time now, but can answer with an error: 400 means “your "
             "request was wrong”, and 500 means “I broke”. Which makes Okta try again?",
             settings={"seconds": 2},
-            controls=("error",),
             goal=lambda run: len(run.history.requests) == 2,
             answer={"error": "500"},
             why="Okta retries after a timeout or a status that starts with 5, never one that "
@@ -161,7 +160,6 @@ safety = Lab(
             "Okta warns that times can vary tenfold, as they do now. Keep at least one connector "
             "card, and get every sign-in answered in time.",
             settings={"spread": "Tenfold"},
-            controls=("calls", "seconds"),
             goal=lambda run: not timeouts(run) and len(run.scenario.flows[0].cards) > 2,
             answer={"calls": 1, "seconds": 0.2},
             why="Safety takes a wide margin: the average must be a small part of the 3 s.",
@@ -241,7 +239,6 @@ endpoint = Lab(
             "An early answer",
             "A flow can answer before its work is done. Make the caller hear 200, which means "
             "success, about work that fails.",
-            controls=("answer", "fails"),
             goal=lambda run: _caller_and_flow(run) == "Caller told 200, work fails",
             answer={"answer": CLOSE_FIRST, "fails": True},
             why="An early answer says only “received”. The work then runs in standard mode, and "
@@ -253,7 +250,6 @@ endpoint = Lab(
             "A caller that waits asynchronously gets longer. Find a job that is too "
             "long for it as well.",
             settings={"waits": "Asynchronously"},
-            controls=("seconds",),
             goal=lambda run: timeouts(run) > 0,
             answer={"seconds": 150},
             why="It is dropped at 120 s. No caller waits for ever.",

@@ -66,7 +66,6 @@ lab = Lab(
             "A helper is a flow that another flow starts, here with a Call Flow card. Move the "
             "message into a helper, and watch Execution History.",
             settings={"joiners": 1},
-            controls=("helper",),
             goal=lambda run: _rows(run) == 2,
             answer={"helper": True},
             figure=lambda run: count(_rows(run), "row"),
@@ -77,7 +76,6 @@ lab = Lab(
             "Your test passed. On Monday, people join a second apart, and the chat app accepts "
             "only five calls a minute. Find the smallest number at which someone is missed.",
             settings={"joiners": 1},
-            controls=("joiners",),
             views=("flow", "slots"),
             goal=lambda run: missed(run) == 1,
             answer={"joiners": 6},

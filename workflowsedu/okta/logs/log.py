@@ -164,10 +164,9 @@ class Log:
         return log_chart(self, width)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workflowsedu.charts.widget import still_for
+        from workflowsedu.charts.widget import bundle_of
 
-        data, metadata = still_for(self.chart())._repr_mimebundle_(**options) or ({}, {})
-        return data | {"text/plain": repr(self)}, metadata
+        return bundle_of(self.chart(), repr(self))
 
     def __repr__(self) -> str:
         return f"<Log of {count(len(self), 'event')}: {few(self.counts, most=6)}>"

@@ -1,7 +1,7 @@
 """Flows drawn without a run, with the findings of a review on their cards."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.picture import WIDTH, Width
@@ -9,6 +9,7 @@ from workflowsedu.charts.scene import Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
 from workflowsedu.charts.views.flow.layout import Needs, Strip, Where
 from workflowsedu.charts.views.flow.lights import name_mode
+from workflowsedu.model.drawable import Drawable
 from workflowsedu.model.flow import Flow, outline
 from workflowsedu.model.part import Check
 from workflowsedu.model.scenario import Scenario
@@ -21,7 +22,6 @@ from workflowsedu.words import count, quoted
 if TYPE_CHECKING:
     from workflowsedu.charts.templates import Chart
 
-Drawable = Flow | Scenario | Export
 
 _MOST_FLOWS, _LANE, _TRIGGER_WIDTH = 20, 10, 92
 
@@ -59,6 +59,7 @@ def _drawn(
     marked: Mapping[Where, float] | None = None,
 ) -> tuple[Scene, dict[str, Strip]]:
     whole = Scenario([subject]) if isinstance(subject, Flow) else subject
+    assert isinstance(whole, Scenario | Export)
     scene = Scene(Stage(width))
     if not whole.flows:
         scene.empty("There are no flows.")
@@ -84,12 +85,3 @@ def chart_of(subject: Drawable, width: int | None, dark: bool) -> "Chart":
     room = Check(Width).apply(WIDTH if width is None else width, "The picture", "width")
     panel = panel_of(subject, room)
     return stacked([[panel_chart(panel, room, dark=dark)]], panel.summary, dark)
-
-
-def bundle_of(subject: Drawable, **options: Any) -> Any:
-    """What a notebook shows: the canvas, or else the plain text."""
-    from workflowsedu.charts.widget import still_for
-
-    bundle = still_for(chart_of(subject, None, dark=False))._repr_mimebundle_(**options)
-    data, metadata = bundle or ({}, {})
-    return data | {"text/plain": repr(subject)}, metadata
