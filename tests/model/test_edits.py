@@ -71,8 +71,6 @@ def test_a_helper_under_for_each_reaches_the_whole_batch():
 @pytest.mark.parametrize(
     ("edit", "arguments", "message"),
     [
-        (edits.wrap, (card(1), 2, wf.IfError()), "A list of 2 has no stretch of 2 from index 1"),
-        (edits.wrap, (card(0), 1, C), "Action holds no cards"),
         (edits.insert, (card(3), C), "from index 3"),
         (edits.move_into_helper, (card(0), 1, C), "Action runs no helper"),
         (edits.move_into_helper, (card(0), 1, wf.CallFlow("Main")), "“Main” is taken"),

@@ -37,6 +37,7 @@ class Panel:
         return {name: [rows[0]._fields, *rows] if rows else [] for name, rows in self.data.items()}
 
 
-def to_json(content: Any) -> str:
-    """Compact JSON, in which NumPy's numbers and arrays are plain ones."""
-    return json.dumps(content, separators=(",", ":"), allow_nan=False, default=lambda v: v.tolist())
+to_json = json.JSONEncoder(
+    separators=(",", ":"), allow_nan=False, check_circular=False, default=lambda v: v.tolist()
+).encode
+"""Compact JSON, in which NumPy's numbers and arrays are plain ones."""

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -179,6 +179,7 @@ def unless_none(text: str) -> Callable[[int], str]:
     return lambda n: text.format(f"{n:,}") if n else ""
 
 
+@lru_cache(4096)
 def text_width(text: str, size: float = 13) -> float:
     """About how wide the text is drawn."""
     return size * sum(map(_letter_width, text))

@@ -71,9 +71,12 @@ class Checked:
 
     def __post_init__(self) -> None:
         kind: type = type(self)
-        for name, check in _checks(kind).items():
-            value = check.apply(getattr(self, name), self._place(), name)
-            object.__setattr__(self, name, FrozenDict(value) if isinstance(value, dict) else value)
+        place, values = self._place(), vars(self)
+        for name, check, default in _checks(kind):
+            # A default needs no check, but a whole number may have to become a float.
+            if (value := getattr(self, name)) is not default or type(value) is int:
+                value = check.apply(value, place, name)
+            values[name] = FrozenDict(value) if isinstance(value, dict) else value
 
     def _place(self) -> str:
         name = getattr(self, "name", None) or vars(self).get("title")
@@ -159,9 +162,10 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 
 
 @cache
-def _checks(kind: Any) -> dict[str, Check]:
+def _checks(kind: Any) -> list[tuple[str, Check, Any]]:
+    """Each field's name, with its check and its default."""
     hints = get_type_hints(kind, include_extras=True)
-    return {field.name: Check(hints[field.name]) for field in dataclasses.fields(kind)}
+    return [(f.name, Check(hints[f.name]), f.default) for f in dataclasses.fields(kind)]
 
 
 def _is_default(value: Any, field: dataclasses.Field[Any]) -> bool:

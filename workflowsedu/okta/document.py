@@ -116,7 +116,7 @@ class Method(BaseModel):
                 return f"@{connector}:{operation}"
         return "unknown:"
 
-    @property
+    @cached_property
     def module(self) -> str:
         """The first half of `kind`."""
         return self.kind.partition(":")[0]
@@ -183,7 +183,7 @@ class Method(BaseModel):
         ports = [p for p in self.inputs.values() if p.type == "flo" and p.group == "Streaming"]
         return min(ports, key=lambda p: p.key not in ("Flow", "processing_flow"), default=None)
 
-    @property
+    @cached_property
     def bodies(self) -> list["Body"]:
         """The lists of cards that are stored inside this one, in order, with any handler last."""
         ports = [port for port in self.inputs.values() if isinstance(port.data, Body)]

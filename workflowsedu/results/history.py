@@ -3,9 +3,10 @@
 Other packages take the engine's few terms from here, and import nothing from the engine.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, wraps
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ from workflowsedu.results.table import Table
 
 __all__ = ["NONE", "Error", "Failure", "Happening", "History", "RowAccess", "What"]
 
+_T = TypeVar("_T")
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 
 
@@ -76,7 +78,7 @@ class History:
 
     def execution(self, id_: int) -> rows.ExecutionRow:
         """The execution with this id."""
-        return self.executions[id_ - 1 : id_].first()
+        return self.executions.row(id_ - 1)
 
     @cached_property
     def spans(self) -> Table[rows.SpanRow]:
@@ -187,6 +189,19 @@ class History:
     def _latest(self, times: NDArray[Any]) -> float:
         """What has not happened was cut off by the end of the run."""
         return (self.scenario.until or 0) if np.isnan(times).any() else float(times.max(initial=0))
+
+
+def once_a_run(work: Callable[[History], _T]) -> Callable[[History], _T]:
+    """A function of a run whose result is kept for as long as the run is."""
+    results = WeakKeyDictionary[History, _T]()
+
+    @wraps(work)
+    def kept(history: History) -> _T:
+        if history not in results:
+            results[history] = work(history)
+        return results[history]
+
+    return kept
 
 
 def _columns(packed: NDArray[np.void]) -> dict[str, NDArray[Any]]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from workflowsedu.engine.clock import SECOND, microseconds
 from workflowsedu.model.services import FixedWindow, InFlight, Limit, Service, TokenBucket
-from workflowsedu.results.history import History
+from workflowsedu.results.history import History, once_a_run
 from workflowsedu.results.rows import CallRow
 from workflowsedu.results.table import Floats, Table
 
@@ -33,6 +33,7 @@ class LimitUse(NamedTuple):
         return int(self.levels.max(initial=0))
 
 
+@once_a_run
 def tightest_limit(history: History) -> LimitUse | None:
     """The limit that refused the most calls, or else the fullest. None if no call met a limit."""
     uses = [

@@ -1,7 +1,8 @@
 """A table of a run: NumPy columns that are read, filtered and joined by name."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
+from functools import reduce
+from itertools import pairwise, starmap
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
@@ -31,9 +32,12 @@ class Table(Generic[_Row]):
         columns: Mapping[str, NDArray[Any]],
         terms: Mapping[str, Sequence[Any]],
         executions: "Table[Any] | None" = None,
+        chosen: Ints | None = None,
     ) -> None:
-        self.terms, self._row, self._columns, self._executions = terms, row, columns, executions
-        self._chosen: Ints | None = None
+        self._row: Any = row
+        self.terms, self._columns, self._executions = terms, columns, executions
+        self._chosen = chosen
+        """The indexes of its rows in the columns, unless it has them all."""
 
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())) if self._chosen is None else self._chosen)
@@ -50,13 +54,10 @@ class Table(Generic[_Row]):
         return self._at((np.arange(len(self)) if self._chosen is None else self._chosen)[key])
 
     def __iter__(self) -> Iterator[_Row]:
-        fields: Sequence[str] = self._row._fields  # type: ignore[attr-defined]
-        return map(self._row, *map(self.values, fields))
+        return map(self._row, *map(self.values, self._row._fields))
 
     def _at(self, indexes: Ints) -> Self:
-        part = copy(self)
-        part._chosen = indexes
-        return part
+        return type(self)(self._row, self._columns, self.terms, self._executions, indexes)
 
     def values(self, column: str) -> list[Any]:
         """A column as a list, with its terms in place of their indexes."""
@@ -69,8 +70,16 @@ class Table(Generic[_Row]):
 
     def first(self, by: str | None = None) -> _Row:
         """The first row, or the one that is lowest in the column `by`."""
-        index = int(self[by].argmin()) if by else 0
-        return next(iter(self[index : index + 1]))
+        return self.row(int(self[by].argmin()) if by else 0)
+
+    def row(self, index: int) -> _Row:
+        """The row at this index."""
+        index, values = index if self._chosen is None else self._chosen[index], []
+        for name in self._row._fields:
+            value, terms = self._columns[name].item(index), self.terms.get(name)
+            values.append(value if terms is None else None if value == NONE else terms[value])
+        row: _Row = self._row(*values)
+        return row
 
     def sorted(self, *columns: str) -> Self:
         """The rows in the order of these columns. Rows that tie keep their order."""
@@ -82,9 +91,7 @@ class Table(Generic[_Row]):
         That is a value, or a list of values. For a column of terms it can also be a function,
         which says whether a term is wanted.
         """
-        mask = np.ones(len(self), bool)
-        for column, value in wanted.items():
-            mask &= self._matches(column, value)
+        mask: Mask = reduce(np.logical_and, starmap(self._matches, wanted.items()))
         return mask
 
     def _matches(self, column: str, wanted: Any) -> Any:
@@ -106,10 +113,13 @@ class Table(Generic[_Row]):
 
     def by(self, column: str) -> list[tuple[Any, Self]]:
         """Each value of a column, in order, with the rows that have it."""
-        order = np.argsort(values := self[column], kind="stable")
-        starts = np.flatnonzero(np.diff(values[order], prepend=np.nan))
-        groups = (self[indexes] for indexes in np.split(order, starts[1:]))
-        return list(zip(self._decoded(column, values[order[starts]]), groups, strict=False))
+        if not self:
+            return []
+        ordered = self[self[column].argsort(kind="stable")]
+        values = ordered[column]
+        starts = [0, *((values[1:] != values[:-1]).nonzero()[0] + 1).tolist()]
+        groups = (ordered[start:end] for start, end in pairwise([*starts, len(self)]))
+        return list(zip(self._decoded(column, values[starts]), groups, strict=True))
 
     def most_common(self, column: str) -> list[tuple[Any, int]]:
         """Each value of a column with its count, the commonest first."""

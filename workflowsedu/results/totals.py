@@ -10,7 +10,6 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from workflowsedu.model import cards
 from workflowsedu.model.flow import helpers_of
@@ -18,7 +17,7 @@ from workflowsedu.model.positions import Place
 from workflowsedu.model.terms import Fate
 from workflowsedu.model.triggers import Scheduled
 from workflowsedu.model.values import Value
-from workflowsedu.results.history import NONE, History, RowAccess
+from workflowsedu.results.history import NONE, History, RowAccess, once_a_run
 
 
 class Flaw(Enum):
@@ -53,15 +52,11 @@ class Total(NamedTuple):
     flaw: Flaw | None
 
 
-_FOUND: WeakKeyDictionary[History, list[Total]] = WeakKeyDictionary()
-
-
+@once_a_run
 def totals(history: History) -> list[Total]:
     """One for each table row, and each execution of a Stream or Paginate card, oldest first."""
-    if history not in _FOUND:
-        found = [*_carried(history), *_in_rows(history)] if history.values else []
-        _FOUND[history] = sorted(found, key=lambda total: total.log[-1].time)
-    return _FOUND[history]
+    found = [*_carried(history), *_in_rows(history)] if history.values else []
+    return sorted(found, key=lambda total: total.log[-1].time)
 
 
 def lost_writes(history: History) -> list[RowAccess]:

@@ -3,7 +3,7 @@
 import gzip
 import hashlib
 from base64 import b64encode
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from functools import cache
 from html import escape
 from string import Template
@@ -42,7 +42,7 @@ class Store:
         """Keep a list, a mapping or a flat named tuple, and return the number of its line."""
         if is_row := hasattr(value, "_fields"):
             key = value
-        elif isinstance(value, Mapping):
+        elif isinstance(value, dict):
             key = to_json({name: self._inner(each) for name, each in value.items()})
         else:
             key = to_json([self._inner(each) for each in value])
@@ -52,7 +52,7 @@ class Store:
         return number
 
     def _inner(self, value: Any) -> Any:
-        return [self.add(value)] if isinstance(value, tuple | list | dict) else value
+        return [self.add(value)] if isinstance(value, (tuple, list, dict)) else value
 
     def packed(self) -> str:
         """The lines, compressed."""

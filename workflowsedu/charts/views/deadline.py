@@ -144,7 +144,7 @@ def _what_the_sender_sees(
     scene: Scene, history: History, area: Rect, attempts: Table[RequestRow], name: str
 ) -> Point:
     """Draw the screen of whoever waits. Returns its lower edge."""
-    last = attempts[-1:].first()
+    last = attempts.row(-1)
     source, is_served = last.traffic, last.outcome is Reply.SUCCESS
     who, words = capital(source.sender), "Delivered" if is_served else "Delivery failed"
     if isinstance(source, Calls):

@@ -177,9 +177,12 @@ def _links(
 ) -> None:
     """For each person, what lights up their rows, and a line that names them or says none."""
     rows, room = history.own_executions, scene.width - 2 * _PADDING
+    carry_any = list(
+        rows[(rows["item"] <= max(names)) & (rows["item"] + rows["size"] > min(names))]
+    )
     for item, name in names.items():
         focus = focus_on(item)
-        carriers = list(rows[(rows["item"] <= item) & (item < rows["item"] + rows["size"])])
+        carriers = [row for row in carry_any if row.item <= item < row.item + row.size]
         for row in carriers:
             if place := places.get(row.id):
                 scene.during(row.created, FOREVER, place.frame("ink", focus=focus))

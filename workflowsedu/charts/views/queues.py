@@ -203,8 +203,7 @@ class _Queues:
         stops = {}
         for n, each in enumerate(ended[: room.holds(*pitch)]):
             x, y = room.spot(n, *pitch)
-            item = history.items[each.item : each.item + 1]
-            is_lost = each.size == 1 and item.first().fate.is_loss
+            is_lost = each.size == 1 and history.items.row(each.item).fate.is_loss
             is_bad = each.status is not Status.SUCCESS or each.id in late or is_lost
             tone = Fate.FAILED if is_bad else "muted" if self.stage.hidden_harm else Fate.DONE
             took = "too late" if each.id in late else duration(each.ended - each.created)

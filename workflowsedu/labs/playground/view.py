@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from html import escape
-from typing import Any
+from typing import Any, Self
 
 import ipywidgets as widgets
 from pydantic import InstanceOf
@@ -87,8 +88,6 @@ class Playground:
             ]
         )
         self._play()
-        self.resume = button("Open my last design", self._resume, button_style="primary")
-        set_class(self.resume, "wfe-hidden", not self._keeper.last())
         self.widget = self._lay_out()
 
     def _lay_out(self) -> Any:
@@ -99,7 +98,7 @@ class Playground:
         parts = [
             self.checklist,
             self.unsaved,
-            row(self.start, self.resume, files).add_class("wfe-tools"),
+            row(self.start, files).add_class("wfe-tools"),
             editor.canvas,
             widgets.GridBox([editor.settings, effect], _dom_classes=["wfe-bench"]),
             row(drawers).add_class("wfe-footer"),
@@ -126,10 +125,12 @@ class Playground:
         if change.new != _OWN:
             self.open(*self._starts[change.new]())
 
-    def _resume(self) -> None:
-        set_class(self.resume, "wfe-hidden", True)
-        if file := self._keeper.last():
-            self._load(file.name, file.read_bytes())
+    def reopen(self) -> Self:
+        """Take up the design that was edited last, if there is one."""
+        with suppress(OSError):
+            if file := self._keeper.last():
+                self._load(file.name, file.read_bytes())
+        return self
 
     def _load(self, name: str, content: bytes) -> None:
         def read() -> wf.Scenario:
@@ -139,6 +140,7 @@ class Playground:
             if saved:
                 self.pinned, self._shares_events = saved.pinned or self.pinned, saved.shares_events
                 self._set_quietly(saved.views, saved.seed)
+            self._as_opened = scenario
             return scenario
 
         self.editor.open(read)
@@ -252,7 +254,7 @@ class Playground:
 @cache
 def playground() -> Playground:
     """One playground for each kernel, so running its cell again keeps the design."""
-    return Playground()
+    return Playground().reopen()
 
 
 def _checked(scenario: wf.Scenario) -> wf.Scenario:

@@ -25,7 +25,7 @@ class WrongState(Problem):
             return
         events = history.items.where(subject=wrong).without(delivery=0).sorted("subject", "settled")
         is_older = (np.diff(events["subject"]) == 0) & (np.diff(events["happened"]) < 0)
-        last = events.where(subject=events.first().subject)[-1:].first()
+        last = events.where(subject=events.first().subject).row(-1)
         true, written = users[wrong[0]]
         is_lone = len(wrong) == 1 and written is not None
         yield cls.of(

@@ -12,7 +12,7 @@ import numpy as np
 from workflowsedu.charts.marks import ALWAYS, FOREVER
 from workflowsedu.charts.views.flow.layout import Where
 from workflowsedu.model.terms import Fate, Mode, State, Status
-from workflowsedu.results.history import NONE, History
+from workflowsedu.results.history import NONE, History, once_a_run
 from workflowsedu.results.people import Items, once_each
 from workflowsedu.results.rows import ExecutionRow, SpanRow
 from workflowsedu.results.table import Ints, Table
@@ -39,6 +39,7 @@ class Stays(NamedTuple):
     """If a failure left them there: its status, or else how the execution ended."""
 
 
+@once_a_run
 def stays_of(history: History) -> list[Stays]:
     """Everyone's stays."""
     spans = history.own_spans(by_card=len(history.spans) < _MOST_SPANS_TO_SPLIT)

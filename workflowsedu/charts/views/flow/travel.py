@@ -206,7 +206,7 @@ class Travel:
         if who < 0:
             noun, number = "execution", history.execution(-who).number
         else:
-            item = history.items[who : who + 1].first()
+            item = history.items.row(who)
             noun, number = item.kind.noun, item.number
         name = history.names.get(who)
         text = name or (str(number) if number < 1000 else "")
