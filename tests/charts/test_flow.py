@@ -11,7 +11,7 @@ from workflowsedu.charts.theme import PALETTES
 from workflowsedu.charts.views.flow.unrun import panel_of
 from workflowsedu.charts.views.flow.wording import settings
 from workflowsedu.files import DATA
-from workflowsedu.labs.lessons import races
+from workflowsedu.labs.lessons import delivery, races
 
 COLOURS = PALETTES["light"]
 FIND = wf.Lookup("Find", seconds=1)
@@ -98,12 +98,11 @@ def test_many_items_are_counted_exactly():
     assert sum(map(len, panel(run).data.values())) < 800
 
 
-def test_the_demoting_card_is_marked_and_later_cards_change_colour():
+def test_the_demoting_card_is_marked_once_it_is_reached():
     run = simulate(endpoint(FIND, wf.WaitFor(5), wf.Action("Tell", seconds=1)), calls())
     drawing = Drawing(run.chart("flow"))
     assert drawing.is_under("demotes", "Wait For")
-    assert COLOURS["low-latency"] in [box.fill for box in drawing.around("Find")]
-    assert COLOURS["standard"] in [box.fill for box in drawing.around("Tell")]
+    assert COLOURS["demoted"] in [box.stroke for box in drawing.around("Wait For")]
     assert "demotes" not in texts(run.chart("flow", at=0.5))
 
 
@@ -202,3 +201,9 @@ def test_paginate_has_room_for_how_it_stops():
     )
     [detail] = (item for item in drawn(run.chart("flow")) if "sets break" in (item.text or ""))
     assert text_width(detail.text) <= detail.limit
+
+
+def test_two_events_about_one_person_are_told_apart():
+    run = delivery.order.run()
+    for view in ("flow", "fates"):
+        assert {"1st", "2nd"} <= set(texts(run.chart(view)))

@@ -20,7 +20,7 @@ from tests.charts.drawn import drawn, texts
 from workflowsedu.charts.picture import Picture
 from workflowsedu.charts.theme import PALETTES
 from workflowsedu.charts.views import MECHANISMS
-from workflowsedu.labs.lessons import batches, queues, streaming
+from workflowsedu.labs.lessons import batches, pagination, queues, streaming
 from workflowsedu.words import capital
 
 LIGHT = PALETTES["light"]
@@ -219,3 +219,15 @@ def test_a_second_run_is_not_counted_against_the_stop():
 def test_a_cap_is_pointed_out_in_the_api_even_beside_an_off_switch():
     [pointer] = pointers(chart := streaming.challenge.run().chart("pages"))
     assert pointer.x < text(chart, "Your flow: Search").x
+
+
+def test_the_last_writers_stand_beside_the_row_that_they_left():
+    run = pagination.challenge.run()
+    said = texts(run.chart("row", at=run.duration))
+    assert {"50", "should be 100", "49 + 1 = 50"} <= set(said)
+    assert not any(each.startswith("14 + 1") for each in texts(run.chart("row", at=25)))
+
+
+def test_the_pages_are_not_blamed_for_a_lost_update():
+    run = pagination.challenge.run()
+    assert not pointers(run.chart("pages", at=run.duration))

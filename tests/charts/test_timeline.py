@@ -133,7 +133,7 @@ def test_a_pool_covers_the_times_of_its_executions():
 def test_brief_work_in_a_long_run_still_shows():
     flow = wf.Flow("Main", wf.Scheduled(), [wf.Function(seconds=1)])
     seen = Seen(simulate(flow, wf.Calls("Main", wf.Steady(100, 86_400))).chart("timeline"))
-    assert seen.times[:2] == ["0 days", "10 days"]
+    assert seen.times[:2] == ["0 days", "20 days"]
     assert [bar.width >= 2 for bar in seen.marks("rect", "standard")] == [True] * 100
 
 
@@ -146,7 +146,7 @@ def test_two_runs_share_their_scale():
 def test_a_users_layer_lands_at_its_time_on_an_axis_of_minutes():
     mine = alt.Chart(pd.DataFrame({"seconds": [450]})).mark_rule(color=COLOURS["flow 3"])
     seen = Seen(delivery.lab.run().chart("timeline") + mine.encode(x="seconds:Q"))
-    assert seen.times[:2] == ["0 min", "2 min"]
+    assert seen.times[:2] == ["0 min", "5 min"]
     assert seen.lines("flow 3") == [450]
 
 

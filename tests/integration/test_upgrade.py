@@ -98,6 +98,5 @@ def test_progress_a_design_and_a_note_are_there_the_next_day(visit, release, tmp
         visit.open(new, "04-batches.ipynb")
         expect(visit.lab().locator(".wfe-tabs button").first).to_contain_text("✓")
         visit.open(new, LESSON)
-        visit.lab().get_by_role("button", name="Open my last design").click()
         expect(visit.lab().locator(".wfe-picker")).to_contain_text("Call Flow Async")
         assert design.read_bytes() == saved

@@ -269,7 +269,7 @@ def test_a_design_is_there_the_next_day_and_no_later_sitting_writes_over_it(tmp_
     monday.editor.open(lambda: edits.rename(FIRST, ("flows", 0), "Mine"))
     tuesday = Playground()
     tuesday.editor.open(lambda: edits.rename(FIRST, ("flows", 0), "Another"))
-    tuesday.resume.click()
+    tuesday.reopen()
     assert tuesday.scenario == monday.scenario != FIRST
     assert saved_names(tmp_path) == {"Mine", "Another"}
 
@@ -297,8 +297,9 @@ def test_each_design_of_a_sitting_is_kept_and_the_last_edited_reopens(tmp_path, 
         os.utime(file, (0, 0))
     rename_first_flow(monday, "First again")
     tuesday = Playground()
-    tuesday.resume.click()
+    tuesday.reopen()
     assert tuesday.scenario.flows[0].name == "First again"
+    assert len([*(tmp_path / "my-designs").iterdir()]) == 2
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):

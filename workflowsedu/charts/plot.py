@@ -14,7 +14,7 @@ from workflowsedu.results.table import Floats
 from workflowsedu.words import duration, time_unit
 
 # In pixels
-_HEIGHT, _MARGIN, _SLIVER, _TICK_GAP, _SYMBOL = 140, 22, 2.5, 64, 28
+_HEIGHT, _MARGIN, _SLIVER, _TICK_GAP, _SYMBOL = 140, 22, 2.5, 90, 28
 
 _ROUND_STEPS = {"min": (1, 2, 5, 10, 15, 30, 60), "h": (1, 2, 3, 4, 6, 12, 24)}
 

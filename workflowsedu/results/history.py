@@ -27,6 +27,7 @@ from workflowsedu.results.table import Table
 
 __all__ = ["NONE", "Error", "Failure", "Happening", "History", "RowAccess", "What"]
 
+_ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 _T = TypeVar("_T")
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 
@@ -153,6 +154,15 @@ class History:
     def names(self) -> Mapping[int, str]:
         """By id, the name of each item that is about one of a few people."""
         return names_of(self.items, has_guesses=bool(self.scenario.guesses))
+
+    @cached_property
+    def short_names(self) -> Mapping[int, str]:
+        """The names; but if all the events are about one person, which of them each is."""
+        events = self.items[np.array([*self.names], int)].without(delivery=0).sorted("number")
+        is_one_person = 1 < len(events.first_of_each("number")) == len(events) <= len(_ORDINALS)
+        if is_one_person and len(set(self.names.values())) == 1:
+            return {**self.names, **dict(zip(events["id"].tolist(), _ORDINALS, strict=False))}
+        return self.names
 
     def effects_on(self, item: int) -> list[tuple[float, Place]]:
         """When each card's effect reached this item, or its work on records for it was done."""

@@ -18,7 +18,8 @@ const CONTROLS = `
   <div class="wfe-sides wfe-story" aria-live="polite"></div>`;
 
 const LEAD_IN = 0.8; // Seconds of playback: before what a control has changed, and after the callout.
-const UNITS = [["days", 86400], ["h", 3600], ["min", 60]];
+const UNITS = [["days", 86400], ["h", 3600], ["min", 60], ["s", 1]];
+const TENTHS = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1, roundingMode: "halfEven" });
 
 function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
@@ -30,9 +31,13 @@ function interpolate(x, xs, ys) {
   return ys[next - 1] + ((x - xs[next - 1]) / (xs[next] - xs[next - 1])) * (ys[next] - ys[next - 1]);
 }
 
+/** A time as people say it, as `words.duration` does. */
 function clockText(seconds) {
-  const [unit, length] = UNITS.find(([, size]) => seconds > 2 * size) ?? ["s", 1];
-  return `${(seconds / length).toFixed(1)} ${unit}`;
+  const n = UNITS.findIndex(([, size]) => seconds > 2 * size);
+  if (n < 0 || n === UNITS.length - 1) return `${TENTHS.format(seconds)} s`;
+  const [[unit, length], [smaller, part]] = UNITS.slice(n);
+  const parts = Math.round(seconds / part);
+  return `${Math.floor((parts * part) / length)} ${unit} ${parts % (length / part)} ${smaller}`;
 }
 
 /** The second at which two runs first go differently, or else the one that decides the new run. */
@@ -118,11 +123,12 @@ function mountPlayer(root, vegaEmbed, { templates, palettes }, { ast = false, on
     now = toTime ?? interpolate(share, shares, times);
     if (toldAt !== null && share >= toldAt) setTelling(null);
     scrub.value = share;
-    setText(time, clockText(Math.max(now, 0)));
+    setText(time, clockText(Math.min(Math.max(now, 0), times.at(-2))));
     scrub.setAttribute("aria-valuetext", time.textContent);
     picture.sides.forEach((side, index) => {
       const line = captions.children[index];
       setText(line, (line.title = side.captions.findLast(([at]) => at <= now)?.[1] ?? ""));
+      line.classList.toggle("wfe-unseen", now >= side.captions.at(-1)[0]); // The headline says the same.
     });
     rest();
     return draw();

@@ -22,6 +22,7 @@ def _time(slots: Slots) -> alt.X:
         values=alt.ExprRef(f"{options}.ticks"),
         tickCount=slots.option("tick_count"),
         labelExpr=f"format(datum.value / {options}.unit_seconds, ',~f') + ' ' + {options}.unit",
+        labelFlush=18,
         labelSeparation=6,
     )
     scale = alt.Scale(domain=slots.option("seconds"), nice=False, zero=False)

@@ -81,8 +81,9 @@ def _one_each(history: History, people: People) -> Iterator[_Tile]:
         name = history.names.get(item.id, capital(f"{people.noun} {item.number}"))
         tip = f"{name}: {item.fate}, because {reasons.of_outcome(history.platform, item.outcome)}."
         earlier = (item.first_fate, item.first_settled) if item.first_fate != item.fate else None
-        text = history.names.get(item.id, str(item.number))
-        yield _Tile(item.id, item.delivery, text, item.fate, settled, tip, earlier)
+        text = history.short_names.get(item.id, str(item.number))
+        delivery = 0 if people.noun == "user" else item.delivery
+        yield _Tile(item.id, delivery, text, item.fate, settled, tip, earlier)
 
 
 def _pooled(history: History, people: People, each: int) -> list[_Tile]:
@@ -133,7 +134,7 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
         x, size, tip, label = place.x + 11, 11, "", Label(place.x + 20, y, tile.text, "ink")
     scene.during(ALWAYS, looks[0][1], place, *([label] if place.h >= 22 else []))
     for fate, start, end in looks:
-        tone = "muted" if fate is Fate.DONE and scene.stage.hidden_harm else fate
+        tone = _tone(scene, fate)
         ink, alpha = ("paper", 1) if fate.is_loss else (tone, 0.18)
         scene.add(place._replace(tone=tone, start=start, end=end, alpha=alpha, tip=tip))
         scene.add(Icon(x, y, fate, ink, size, start, end, tip))
@@ -145,6 +146,10 @@ def _tile(scene: Scene, tile: _Tile, place: Box, is_named: bool) -> None:
         ring = Box(place.x - 1, place.y - 1, place.w + 2, place.h + 2, "paper", radius=place.radius)
         scene.add(ring.frame("ink", focus=focus))
         scene.targets.append(Target(*place[:4], focus, tile.tip))
+
+
+def _tone(scene: Scene, fate: Fate) -> str:
+    return "muted" if fate is Fate.DONE and scene.stage.hidden_harm else fate
 
 
 def _totals(scene: Scene, history: History, people: People, top: float) -> float:
@@ -165,7 +170,7 @@ def _totals(scene: Scene, history: History, people: People, top: float) -> float
         # A count of those still in progress is known only once the run is cut off.
         indent, start = 0, times.min()
         if fate is not Fate.DONE_TWICE:  # Its icon is a 2, which would read as part of the count.
-            scene.add(Icon(x + size / 2, y, fate, fate, size * 0.8, start))
+            scene.add(Icon(x + size / 2, y, fate, _tone(scene, fate), size * 0.8, start))
             indent = size + 5
         label = Label(x + indent, y + 0.5, "", fate if is_large else "ink", size=size, bold=True)
         if fate is Fate.IN_PROGRESS:

@@ -15,7 +15,7 @@ from workflowsedu.results.history import NONE, History, RowAccess
 from workflowsedu.results.totals import stale_writes, totals
 from workflowsedu.words import count, number, quoted, shortened
 
-_MOST_DRAWN, _HEIGHT, _WAY = 30, 224, 92
+_FIRST_DRAWN, _LAST_DRAWN, _HEIGHT, _WAY = 26, 4, 224, 92
 
 
 def draw(history: History, stage: Stage) -> Panel:
@@ -31,7 +31,8 @@ def draw(history: History, stage: Stage) -> Panel:
         accesses[each.execution].append(each)
     visits = sorted(accesses.values(), key=lambda own: own[0].time)
     wanted = problem.execution if problem else NONE
-    visits[_MOST_DRAWN:] = [own for own in visits[_MOST_DRAWN:] if own[0].execution == wanted]
+    middle = visits[_FIRST_DRAWN:-_LAST_DRAWN]
+    visits[_FIRST_DRAWN:-_LAST_DRAWN] = [own for own in middle if own[0].execution == wanted]
     taken = pieces.seats((own[0].time, np.nextafter(own[-1].time, FOREVER)) for own in visits)
     centre, desks = _floor_plan(stage, max(taken) + 1)
     if max(taken) == 0:  # Those who never meet take turns at the two sides.
@@ -44,6 +45,8 @@ def draw(history: History, stage: Stage) -> Panel:
         if seat >= len(desks):
             continue
         until = visits[taken.index(seat, n + 1)][0].time if seat in taken[n + 1 :] else FOREVER
+        if middle and n < _FIRST_DRAWN:  # It must not stay while those that are not drawn pass.
+            until = min(until, max(middle[0][0].time, stage.clock.after_glide(own[-1].time)))
         is_stale = id(own[-1]) in stale
         _visit(scene, history, desks[seat], centre, own, until, is_stale, seat in taken[:n])
         if own[0].execution == wanted:

@@ -132,9 +132,9 @@ class _Slots:
             sets_out = max(self.stage.clock.after(time, -0.4), 0) if start != at else time
             flight = (Stop(sets_out, self._thing(call, to, PERSON), time) for to in (start, wall))
             scene.travel([*flight, Stop(time, resting)], until)
-            if not (rests or self.stage.narrow):
+            if not (rests or self.stage.narrow):  # Until another comes to rest in its way.
                 bounce = pieces.arrow(wall, (at[0] + 26, at[1] - 6), Fate.FAILED, 5)
-                scene.during(time, until, *bounce)
+                scene.during(time, min([until, *(start for start, _ in stays[1:2])]), *bounce)
             rests.append((until, (at[0], at[1] + PERSON / 2 + 2)))
         self._wall(str(self.use.service.refuses_with))
         if not rests:

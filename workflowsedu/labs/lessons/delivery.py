@@ -76,7 +76,7 @@ lab = Lab(
     ),
     scenario=incident,
     views=("flow", "history", "fates"),
-    figure=lambda run: f"{count(tickets(run), 'ticket')} for {reached(run)}",
+    figure=lambda run: f"{count(tickets(run), 'ticket')} for {reached(run)} people",
     steps=(
         Step(
             "An outage",
@@ -332,12 +332,12 @@ order = Lab(
         Step(
             "Overtaken",
             "You deactivate Ana by mistake, and reactivate her 2.5 s later. This flow copies each "
-            "change to another app. The “deactivated” event comes 5 s late, and the “active” one "
-            "on time. What is Ana in that app?",
+            "change to another app. The 1st event, “deactivated”, comes 5 s late, and the 2nd on "
+            "time. What is Ana in that app?",
             options=("Active", "Deactivated"),
             outcome=in_the_app,
-            why="Okta promises no order. Execution 1 got “active”. Then execution 2 got the older "
-            "“deactivated”, and believed it.",
+            why="Okta promises no order. The 2nd event overtook the 1st, so the flow got "
+            "“deactivated” last, and believed it.",
         ),
         Step(
             "Ask again",

@@ -66,12 +66,12 @@ class InLine(Problem):
 
     @property
     def callout(self) -> str:
-        who, stands = (
-            self.who.name or "an execution",
-            f"stands in line for {self.time}",
-        )
+        who = self.who.name or "an execution"
         if self.is_async:
-            return f"{self._helper} {stands}, but its caller does not wait for it"
+            return (
+                f"{self._helper} stands in line for {self.time}, but its caller does not wait for "
+                "it"
+            )
         if self.place:
             return f"{quoted(self.place.title)} sent {who} to the back of the standard queue"
-        return f"every worker is busy, so {who} {stands}"
+        return f"no worker was free, which costs {who} {self.time} in line"

@@ -10,7 +10,7 @@ from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
 from workflowsedu.charts.views.flow.layout import Needs
-from workflowsedu.charts.views.flow.lights import Lights
+from workflowsedu.charts.views.flow.lights import DEMOTES_WIDTH, demoting, follow, light
 from workflowsedu.charts.views.flow.stays import stays_of
 from workflowsedu.charts.views.flow.travel import Travel
 from workflowsedu.model.flow import outline
@@ -28,9 +28,8 @@ def draw(history: History, stage: Stage) -> Panel:
     scene, has_run = Scene(stage), stage.showing != "the symptom"
     has_people = len(stage.views) == 1 or {"history", "fates"} & set(stage.views)
     is_strip = not (stage.leads and has_people and has_run)
-    lights = Lights(history, stage, is_strip)
     travel = Travel(history, [] if is_strip else stays_of(history), stage)
-    taken = lights.widths()
+    taken = dict.fromkeys(demoting(history), 0 if is_strip else DEMOTES_WIDTH)
     widths = {at: taken.get(at, 0) + travel.widths.get(at, 0) for at in taken | travel.widths}
     lane = _ROOM_FOR_A_LINE if is_strip else travel.lane
     needs = Needs(lane, widths, travel.crowds(), len(stage.views) > 1, is_strip)
@@ -42,7 +41,9 @@ def draw(history: History, stage: Stage) -> Panel:
     if not has_run:
         return scene.panel()
     for strip in strips.values():
-        lights.draw(scene, strip)
+        light(scene, history, strip, has_lane=not is_strip)
+        if is_strip:
+            follow(scene, history, strip)
     travel.draw(scene, strips, taken)
     place = stage.problem and stage.problem.place
     if place and place.flow in strips:

@@ -69,7 +69,8 @@ def _join(scene: Scene, caller: Strip, helper: Strip) -> None:
     """A line from the calling card to its helper. It is made of boxes, to pass behind cards."""
     at = next(at for at, card in caller.flow.walk() if helper.flow.name in card.flows_named)
     card, first = caller.shape_of(at), helper.shapes[0]
-    x, top, floor = card.x + 4, card.y + card.h, card.floor - 1
+    is_beside = first.y == caller.shapes[0].y  # Its line passes above those that lead further down.
+    x, top, floor = card.x + 4, card.y + card.h, card.floor + (-4 if is_beside else 1)
     is_last_row = card.floor >= caller.bottom
     margin, y = helper.left - (12 if is_last_row else 17), first.y + CARD_HEIGHT / 2
     for box in (

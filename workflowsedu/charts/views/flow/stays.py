@@ -11,7 +11,7 @@ import numpy as np
 
 from workflowsedu.charts.marks import ALWAYS, FOREVER
 from workflowsedu.charts.views.flow.layout import Where
-from workflowsedu.model.terms import Fate, Mode, State, Status
+from workflowsedu.model.terms import Fate, State, Status
 from workflowsedu.results.history import NONE, History, once_a_run
 from workflowsedu.results.people import Items, once_each
 from workflowsedu.results.rows import ExecutionRow, SpanRow
@@ -32,8 +32,8 @@ class Stays(NamedTuple):
     """The stays at one place that look alike."""
 
     where: Where
-    look: Fate | Mode | State
-    """At rest with a fate, under way in a mode, or not yet taken."""
+    look: Fate | State
+    """At rest with a fate, running, or queued until it is taken."""
     rows: Table[Stay]
     stopped_by: str = ""
     """If a failure left them there: its status, or else how the execution ended."""
@@ -62,15 +62,13 @@ def _who(executions: Table[ExecutionRow]) -> Ints:
 def _moves(history: History, spans: Table[SpanRow]) -> Iterator[Stays]:
     """While an execution waits for a helper, the helper travels in its place."""
     for place, here in spans.without(state=State.IN_HELPER).by("place"):
-        for mode, alike in here.by("mode"):
-            executions = alike.join()
-            is_last = alike["end"] >= history.own_duration
-            is_cut_off = is_last & executions.has(status=Status.IN_PROGRESS)
-            ends = np.where(is_cut_off, FOREVER, alike["end"])
-            for flow in [place.flow] if place else dict(executions.most_common("flow")):
-                own = executions.has(flow=flow)
-                rows = _table(_who(executions)[own], alike["start"][own], ends[own])
-                yield Stays((flow, place.position if place else "before"), mode, rows)
+        executions = here.join()
+        is_last = here["end"] >= history.own_duration
+        ends = np.where(is_last & executions.has(status=Status.IN_PROGRESS), FOREVER, here["end"])
+        for flow in [place.flow] if place else dict(executions.most_common("flow")):
+            own = executions.has(flow=flow)
+            rows = _table(_who(executions)[own], here["start"][own], ends[own])
+            yield Stays((flow, place.position if place else "before"), State.RUNNING, rows)
 
 
 def _stops(history: History) -> Iterator[Stays]:

@@ -12,7 +12,7 @@ from workflowsedu.charts.pieces import Point, token
 from workflowsedu.charts.scene import Scene, Stage, Stop, stretches, text_width, under_way
 from workflowsedu.charts.views.flow.layout import CARD_HEIGHT, Shape, Strip, Where
 from workflowsedu.charts.views.flow.stays import Stay, Stays
-from workflowsedu.model.terms import Fate, Mode, State
+from workflowsedu.model.terms import Fate, State
 from workflowsedu.model.traffic import InlineHook
 from workflowsedu.results.history import History
 from workflowsedu.results.table import Floats
@@ -28,7 +28,7 @@ class Travel:
     """The travellers of one run, in these of their stays."""
 
     def __init__(self, history: History, stays: Sequence[Stays], stage: Stage) -> None:
-        self._history, self._has_modes = history, bool(history.executions.without(demoted_by=None))
+        self._history = history
         has_hook = any(isinstance(each, InlineHook) for each in history.scenario.traffic)
         self._is_done_enough = not (has_hook or stage.hidden_harm)
         self._stays: defaultdict[Where, list[Stays]] = defaultdict(list)
@@ -43,7 +43,7 @@ class Travel:
         self._columns = (140 if stage.narrow else 350 if is_short else 210) // self._pitch
         self.widths = {at: self._stop_width(stops) for at, stops in self._stops.items()}
         """How much of the lane under each card is taken by those who stopped there."""
-        self._ways = defaultdict[int, list[tuple[Stay, Fate | Mode | State, Point]]](list)
+        self._ways = defaultdict[int, list[tuple[Stay, Fate | State, Point]]](list)
         """For each token, its stays, with how it looks and where it sits."""
         self._tallies: list[tuple[Label, Sequence[Stays]]] = []
         """Labels that count the stays under way. The text of each is a format for the number."""
@@ -195,10 +195,10 @@ class Travel:
                 end = stay.end
             scene.travel(stops, end)
 
-    def _tone(self, look: Fate | Mode | State) -> str:
+    def _tone(self, look: Fate | State) -> str:
         if look is State.QUEUED or (look is Fate.DONE and not self._is_done_enough):
             return "muted"
-        return look if isinstance(look, Fate) or self._has_modes else "flow 2"
+        return look if isinstance(look, Fate) else "flow 2"
 
     def _called(self, who: int) -> tuple[str, str]:
         """What a traveller's token says, and its name in full."""
@@ -209,7 +209,7 @@ class Travel:
             item = history.items.row(who)
             noun, number = item.kind.noun, item.number
         name = history.names.get(who)
-        text = name or (str(number) if number < 1000 else "")
+        text = history.short_names.get(who) or (str(number) if number < 1000 else "")
         return text if self._size == _PERSON else "", name or f"{noun.capitalize()} {number:,}"
 
 

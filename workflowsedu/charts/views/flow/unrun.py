@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from workflowsedu.charts.marks import Icon, Label
 from workflowsedu.charts.panel import Panel, Target
 from workflowsedu.charts.picture import WIDTH, Width
 from workflowsedu.charts.scene import Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
 from workflowsedu.charts.views.flow.layout import Needs, Strip, Where
-from workflowsedu.charts.views.flow.lights import name_mode
 from workflowsedu.model.drawable import Drawable
 from workflowsedu.model.flow import Flow, outline
 from workflowsedu.model.part import Check
@@ -72,8 +72,9 @@ def _drawn(
     for name, strip in strips.items():
         said += f"{quoted(name)} has {count(len([*strip.flow.walk()]), 'card')}. "
         if strip.has_heading:  # A helper's mode depends on how it is called.
-            trigger = strip.shape_of("trigger")
-            name_mode(scene, trigger.x, trigger, strip.flow.trigger.starts)
+            trigger, mode = strip.shape_of("trigger"), strip.flow.trigger.starts
+            x, y = trigger.x, trigger.y + trigger.h + 12
+            scene.add(Icon(x + 5, y, mode, mode, 8), Label(x + 13, y, mode, mode))
     scene.summary = said + scene.summary
     return scene, strips
 

@@ -53,7 +53,8 @@ def draw(history: History, stage: Stage) -> Panel:
     is_about_stop = (
         stop and problem and all(o.fate is not Fate.SKIPPED for o, _ in problem.outcomes)
     )
-    anchor = left if is_about_records and not is_about_stop else kept or left
+    anchor = left if is_about_records and not is_about_stop else kept
+    anchor = anchor or (left if problem and problem.place == place else None)
     pieces.callout(scene, [(ALWAYS, anchor)])
     return scene.panel()
 
