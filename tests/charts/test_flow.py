@@ -207,3 +207,11 @@ def test_two_events_about_one_person_are_told_apart():
     run = delivery.order.run()
     for view in ("flow", "fates"):
         assert {"1st", "2nd"} <= set(texts(run.chart(view)))
+
+
+def test_a_pointer_never_crosses_another_card():
+    export = wf.read_export(DATA / "samples" / "it-team.folder")
+    run = wf.simulate(export.scenario("Suspend idle users", users=250))
+    marks = panel(run).data
+    assert [box.outline for box in marks["MovingBox"] if box.thickness == 3] == ["ink"]
+    assert not marks["MovingLine"]

@@ -141,3 +141,10 @@ def test_a_flow_whose_work_never_runs_is_not_said_to_hold(lab):
     assert fates(lab) == {"filtered": 100}
     assert lab.flow.label == "Main: depends"
     assert "is meant to stop every execution" in lab.verdict.value
+
+
+def test_a_log_turns_to_a_flow_that_gets_its_events(lab):
+    assert lab.chosen.name == "Suspend idle users"
+    lab.opening.traffic.value = "A made-up week's log"
+    assert lab.chosen.name == "Announce a leaver"
+    assert lab.test.replay.burst.size == 412

@@ -24,26 +24,34 @@ def log_chart(log: Log, width: int, at_risk: Sequence[LogBurst] = ()) -> alt.Lay
     """A stacked bar for each period that has events, and a mark over each burst at risk."""
     span = log.times[-1] - log.times[0]
     unit = next((name for name, length in _PERIODS.items() if span < _MOST_BARS * length), "day")
-    length, named = _PERIODS[unit], [*log.counts][: len(SERIES) - 1]
+    length, named = _PERIODS[unit] * 1000, [*log.counts][: len(SERIES) - 1]
     names = [*named, _OTHERS] if len(named) < len(log.types) else named
     series = np.array([names.index(each if each in named else _OTHERS) for each in log.types])
-    periods = (log.times // length).astype(np.int64)
+    periods = (log.times * 1000 // length).astype(np.int64)
     pairs, sizes = np.unique(periods * len(names) + series[log.kinds], return_counts=True)
-    rows, tops = [], dict[int, int]()
-    for pair, n in zip(pairs.tolist(), sizes.tolist(), strict=True):
-        period, kind = divmod(pair, len(names))
-        tops[period] = (bottom := tops.get(period, 0)) + n
-        start = period * length * 1000
-        rows.append(
-            {
-                "from": start,
-                "to": start + length * 1000,
-                "type": names[kind],
-                "events": n,
-                "bottom": bottom,
-                "top": bottom + n,
-            }
-        )
+    rows = [
+        {"from": pair // len(names) * length, "type": names[pair % len(names)], "events": n}
+        for pair, n in zip(pairs.tolist(), sizes.tolist(), strict=True)
+    ]
+    time = alt.X("from:T", title="Time, in UTC", scale=alt.Scale(type="utc"))
+    legend = alt.Legend(orient="bottom", title=None, labelLimit=300, columns=3)
+    bars = alt.Chart(alt.InlineData(rows)).transform_calculate(to=alt.datum["from"] + length)
+    bars = bars.mark_bar(orient="vertical", binSpacing=0).encode(
+        time.bin("binned"),
+        alt.X2("to:T"),
+        alt.Y("events:Q", title=f"Events in each {unit}"),
+        alt.Color("type:N", scale=alt.Scale(domain=names, range=SERIES), legend=legend),
+        tooltip=["type:N", "events:Q"],
+    )
+    marks = alt.Chart(alt.InlineData([{"from": b.start.timestamp() * 1000} for b in at_risk]))
+    marks = marks.mark_text(text="▼", y=0, baseline="bottom", fontSize=14).encode(time)
+    return alt.LayerChart(
+        layer=[bars, marks], title=_title(log, at_risk), width=width - 60, height=170
+    )
+
+
+def _title(log: Log, at_risk: Sequence[LogBurst]) -> alt.TitleParams:
+    """It lists the bursts at risk, or else the largest."""
     bursts = (each for kind in log.types for each in log.bursts(kind, 1, _MOST_BURSTS))
     largest = sorted(bursts, key=lambda burst: -burst.size)[:_MOST_BURSTS]
     said = [
@@ -53,34 +61,5 @@ def log_chart(log: Log, width: int, at_risk: Sequence[LogBurst] = ()) -> alt.Lay
     lead = "The largest bursts:" if said else "No two of a type share a minute."
     if at_risk:
         lead = f"▼ marks {count(len(at_risk), 'burst')} at risk in this flow:"
-    title = alt.TitleParams(
-        f"{count(len(log), 'event')}. {lead}",
-        subtitle=said,
-        anchor="start",
-        subtitleFontSize=12,
-    )
-    marked = {int(burst.start.timestamp() // length) for burst in at_risk}
-    marks = (
-        alt.Chart(
-            alt.InlineData([{"from": (p + 0.5) * length * 1000, "top": tops[p]} for p in marked])
-        )
-        .mark_text(text="▼", baseline="bottom", fontSize=14)
-        .encode(x="from:T", y="top:Q")
-    )
-    bars = (
-        alt.Chart(alt.InlineData(rows))
-        .mark_rect()
-        .encode(
-            alt.X("from:T", title="Time, in UTC", scale=alt.Scale(type="utc")),
-            alt.X2("to"),
-            alt.Y("top:Q", title=f"Events in each {unit}"),
-            alt.Y2("bottom"),
-            alt.Color(
-                "type:N",
-                scale=alt.Scale(domain=names, range=SERIES),
-                legend=alt.Legend(orient="bottom", title=None, labelLimit=300, columns=3),
-            ),
-            tooltip=["type:N", "events:Q"],
-        )
-    )
-    return alt.LayerChart(layer=[bars, marks], title=title, width=width - 60, height=170)
+    text = f"{count(len(log), 'event')}. {lead}"
+    return alt.TitleParams(text, subtitle=said, anchor="start", subtitleFontSize=12)

@@ -44,20 +44,16 @@ class OwnFlow(Frame):
     """Shows the flows of a sample or an upload, and hands one to `playground` on request."""
 
     def __init__(self, playground: Playground) -> None:
-        self.playground, self._name, self._is_fixed, self._is_updating = (
-            playground,
-            "",
-            False,
-            False,
-        )
+        self.playground, self._name = playground, ""
+        self._is_fixed = self._is_updating = False
         self._files: list[CheckedFile] = []
         self._flows: list[RankedFlow] = []
-        self.opening, self.knowing = Opening(self._open, self._rank), Knowing(self._rank)
+        self.opening, self.knowing = Opening(self._open, self._take_log), Knowing(self._rank)
         self.log_chart = Still()
         self._log_box = widgets.VBox([self.log_chart]).add_class("wfe-hidden")
         self.load = {name: self._slider(name) for name in _SLIDERS}
         self.summary, self.verdict, self.findings, self.sent = (widgets.HTML() for _ in range(4))
-        self.flow = widgets.Select(description="Flows, the riskiest first", rows=4)
+        self.flow = widgets.Select(description="Flows, the riskiest first", rows=3)
         self.flow.add_class("wfe-field").observe(lambda _: self._choose(), "index")
         self.apply = button(_APPLY, self._toggle_fix, button_style="primary")
         self.send = button("Open in the playground", self._send)
@@ -65,8 +61,8 @@ class OwnFlow(Frame):
         self.screen = Screen(drawers)
         *picture, accordion = self.screen.children
         columns = [
-            widgets.VBox([grid(*self.load.values()), self.flow]),
-            widgets.VBox([self.verdict, row(self.apply, self.send), self.sent]),
+            widgets.VBox([grid(*self.load.values()), self.flow, row(self.apply, self.send)]),
+            widgets.VBox([self.verdict, self.sent]),
         ]
         self.opening.sample.value = FIRST_SAMPLE
         top = panel(self.opening.box, self.summary, widgets.HBox(columns).add_class("wfe-ranked"))
@@ -89,6 +85,13 @@ class OwnFlow(Frame):
         self._name, self._exports, self._flows = name, exports, []
         self.knowing.forget()
         self._rank()
+
+    def _take_log(self) -> None:
+        """Turn to a flow that gets the log's events, unless the chosen one does."""
+        self._rank()
+        replayed = [n for n, (_, _, test) in enumerate(self._flows) if test and test.replay]
+        if replayed and self.flow.index not in replayed:
+            self.flow.index = replayed[0]
 
     def _rank(self) -> None:
         """Judge every flow under what is stated, and stay on the chosen one."""

@@ -4,12 +4,14 @@
 a run, whose `stays` say who is where. `unrun` draws flows that have no run.
 """
 
+from collections.abc import Mapping
+
 from workflowsedu.charts import pieces
-from workflowsedu.charts.marks import ALWAYS
+from workflowsedu.charts.marks import ALWAYS, Motion
 from workflowsedu.charts.panel import Panel
 from workflowsedu.charts.scene import Scene, Stage
 from workflowsedu.charts.views.flow.canvas import draw_flows
-from workflowsedu.charts.views.flow.layout import Needs
+from workflowsedu.charts.views.flow.layout import Needs, Strip
 from workflowsedu.charts.views.flow.lights import DEMOTES_WIDTH, demoting, follow, light
 from workflowsedu.charts.views.flow.stays import stays_of
 from workflowsedu.charts.views.flow.travel import Travel
@@ -45,10 +47,19 @@ def draw(history: History, stage: Stage) -> Panel:
         if is_strip:
             follow(scene, history, strip)
     travel.draw(scene, strips, taken)
-    place = stage.problem and stage.problem.place
-    if place and place.flow in strips:
-        card = strips[place.flow].shape_of(place.position)
-        pieces.callout(scene, [(ALWAYS, (card.x + card.w - 10, card.y + card.h - 2))])
-    else:
-        pieces.callout(scene)
+    _callout(scene, strips)
     return scene.panel()
+
+
+def _callout(scene: Scene, strips: Mapping[str, Strip]) -> None:
+    """Point at the first problem's card; or frame it, if the pointer would cross another."""
+    problem, way = scene.stage.problem, []
+    if problem and problem.place and problem.place.flow in strips and scene.stage.leads:
+        card = strips[problem.place.flow].shape_of(problem.place.position)
+        x, y = card.x + card.w - 10, card.y + card.h - 2
+        shapes = (shape for strip in strips.values() for shape in strip.shapes)
+        if any(shape.y > y and shape.x <= x <= shape.x + shape.w for shape in shapes):
+            scene.move(card.box.frame("ink", 3)._replace(start=problem.moment), Motion(0))
+        else:
+            way = [(ALWAYS, (x, y))]
+    pieces.callout(scene, way)
