@@ -9,6 +9,7 @@ import workflowsedu as wf
 from tests.okta.samples import FOLDER
 from tests.strategies import scenarios, seeded
 from workflowsedu.model.terms import Fate
+from workflowsedu.problems.repair import AddCard, SetFields
 
 POST = wf.Action("Post", "App", seconds=0.4)
 API, EACH, JOB = wf.ApiEndpoint(), wf.OktaEvent(), wf.Scheduled()
@@ -141,3 +142,10 @@ def test_retries_that_outlast_the_caller_are_no_fix():
     found = wf.fixes(wf.Scenario([flow], [mail], [calls]))
     assert found == []
     assert "keeps callers waiting" in found.obstacle
+
+
+def test_only_an_edit_that_sets_the_same_fields_replaces_a_step():
+    first, second = (AddCard("Main", "Start {} with a wait.", wf.WaitFor(n)) for n in (5, 9))
+    assert first.subject != second.subject
+    first, second = (SetFields("Main", "", {"look_back": n}) for n in (5, 9))
+    assert first.subject == second.subject

@@ -1,4 +1,4 @@
-"""The base of everything in a scenario: a frozen dataclass that checks its fields when made."""
+"""The base of all that a user declares: a frozen dataclass that checks its fields when made."""
 
 import dataclasses
 import reprlib

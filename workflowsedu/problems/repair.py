@@ -4,7 +4,7 @@ No edit removes a card that has an effect, catches an error, or touches anything
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, dataclass_transform
 
 from workflowsedu.model import cards, edits
@@ -22,15 +22,15 @@ SHOWS_IN_HELPER = "An error then shows in the helper's Execution History, not in
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 @dataclass(frozen=True)
 class Edit:
-    """One step of a fix. A subclass is a dataclass, whose first field says where it is made."""
+    """One step of a fix. A subclass is a frozen dataclass."""
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
 
     @property
-    def subject(self) -> tuple[type, object]:
-        """A later edit with the same subject takes this one's place."""
-        return type(self), getattr(self, fields(self)[0].name)
+    def subject(self) -> object:
+        """What it sets. A later edit with an equal subject takes this one's place."""
+        return object()
 
     @property
     def side_effect(self) -> str:
@@ -97,8 +97,8 @@ class SetFields(_SmallEdit):
     changes: Mapping[str, Any]
 
     @property
-    def subject(self) -> tuple[type, object]:
-        return SetFields, (self.target, *self.changes)
+    def subject(self) -> object:
+        return self.target, *self.changes
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         if isinstance(self.target, Place):
@@ -111,10 +111,6 @@ class AddCard(_SmallEdit):
     """A new card before another, or at the start of a flow."""
 
     card: Card
-
-    @property
-    def subject(self) -> tuple[type, object]:
-        return type(self.card), self.target
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         if isinstance(self.target, Place):
@@ -160,10 +156,6 @@ class MoveIntoHelper(Edit):
     ending: str
     """The end of its step, which says how the helper is run."""
     side_effect: str = ""
-
-    @property
-    def subject(self) -> tuple[type, object]:
-        return type(self.call), self.first
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         address = edits.address_of(scenario, self.first)

@@ -114,6 +114,10 @@ class Pace(Edit):
     has_wait: bool
     side_effect = "The wait is the point: it spaces the calls out, and ends low-latency mode."
 
+    @property
+    def subject(self) -> object:
+        return Pace, self.card
+
     def applied_to(self, scenario: Scenario) -> Scenario:
         *within, index = edits.address_of(scenario, self.card)
         after = (*within, index + 1)
