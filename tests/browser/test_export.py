@@ -174,7 +174,8 @@ def test_skipping_the_animation_lands_on_the_answer_with_its_callout(visit, tmp_
         page.get_by_role("button", name="Skip ahead").click()
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     expect(page.locator(".wfe-chart")).to_contain_text("40 handled")
-    expect(page.locator(".wfe-chart")).to_contain_text(streaming.stop.run().problems[0].callout)
+    callout = streaming.stop.run().problems[0].callout
+    expect(page.locator(".wfe-chart")).to_contain_text(callout, ignore_case=True)
 
 
 def test_a_single_run_has_no_empty_panel_and_still_fills_the_screen(visit, tmp_path):

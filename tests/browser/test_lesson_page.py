@@ -126,7 +126,7 @@ def test_no_step_is_clipped_in_a_narrow_column(visit, lesson, width):
         button(lab, step.title).click()
         if step.options:
             button(lab, "Skip").click()
-        expect(lab.locator(".wfe-captions")).to_be_visible()
+        expect(lab.locator(".wfe-story")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert not any(each.evaluate(CLIPPED) for each in lab.locator(".wfe-story *").all())
 

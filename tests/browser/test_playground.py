@@ -1,5 +1,7 @@
 """The playground in real JupyterLab, with no network."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +12,7 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture
 def lab(visit, jupyter):
+    shutil.rmtree(jupyter.folder / "my-designs", ignore_errors=True)  # Other tests' designs.
     visit.open(jupyter, "11-playground.ipynb")
     visit.run_all()
     return visit.lab()

@@ -1,14 +1,13 @@
 """A block of Markdown for a runbook: what happened, the settings, the fates and the sources."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePath
 from urllib.parse import quote
 
 from workflowsedu.charts.files import images
 from workflowsedu.charts.files.illustration import Illustration
 from workflowsedu.charts.sources import STANDINGS, facts_of
-from workflowsedu.charts.views.flow.wording import settings
 from workflowsedu.model.cards import Card
 from workflowsedu.model.facts import Fact
 from workflowsedu.model.scenario import Scenario
@@ -81,12 +80,21 @@ def design(scenario: Scenario) -> Iterator[tuple[str, str]]:
     for service in scenario.services:
         yield f"Service: {service.name}", "; ".join(map(str, service.limits)) or "no limit"
     for entry in scenario.traffic:
-        fields = (f"{name.replace('_', ' ')}: {value}" for name, value in entry.given().items())
-        yield "Traffic", f"{type(entry).__name__} ({'; '.join(fields)})"
+        yield "Traffic", _with_fields(type(entry).__name__, entry.given())
 
 
 def _card(card: Card) -> str:
-    return f"{card.title} ({detail})" if (detail := settings(card)) else card.title
+    own = {
+        name: value
+        for name, value in card.shown().items()
+        if name != "name" and value not in card.branches
+    }
+    return _with_fields(card.title, own)
+
+
+def _with_fields(title: str, fields: Mapping[str, object]) -> str:
+    listed = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in fields.items())
+    return f"{title} ({listed})" if listed else title
 
 
 def _of(side: str) -> str:
