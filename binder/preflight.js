@@ -16,7 +16,6 @@ function fails(probe) {
 
 const obstacle = Object.keys(NEEDS).find((need) => fails(NEEDS[need]));
 if (obstacle) {
-  window.stop();
   const asked = new URLSearchParams(location.search).get("path") ?? "";
   const page = PAGES.find((stem) => asked.endsWith(`${stem}.ipynb`)) ?? "index";
   const link = Object.assign(document.createElement("a"), { href: `${ROOT}pages/${page}.html` });
@@ -24,5 +23,7 @@ if (obstacle) {
   const body = document.createElement("body");
   body.style.cssText = "max-width: 40em; margin: 4em auto; padding: 0 1em; font: 18px/1.5 sans-serif";
   body.append(`The notebooks cannot run here: ${obstacle}. `, link, ", with the same pictures and controls.");
-  document.documentElement.replaceChildren(body);
+  // This makes text of the rest of the page. After `window.stop()`, Chromium would never paint.
+  document.write("<plaintext hidden>");
+  addEventListener("DOMContentLoaded", () => document.documentElement.replaceChildren(body));
 }
