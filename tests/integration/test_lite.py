@@ -60,6 +60,17 @@ def test_every_cell_that_it_shows_runs_there(site, visit, notebook):
     assert all(cell["execution_count"] for cell in code)
 
 
+def test_progress_is_saved_more_than_once(site, visit):
+    visit.page.set_default_timeout(180_000)
+    visit.page.goto(f"{site}lab/index.html?path=notebooks/13-incidents.ipynb")
+    visit.page.get_by_role("button", name="Your score").click()
+    for _ in range(2):
+        visit.page.get_by_role("button", name="Start a new sitting").click()
+        expect(visit.page.get_by_text("right at the first try")).to_be_hidden(timeout=30_000)
+        visit.page.get_by_role("button", name="Your score").click()
+        expect(visit.page.get_by_text("right at the first try")).to_be_visible(timeout=30_000)
+
+
 def test_without_webassembly_it_says_so_and_links_to_the_lessons_page(site, visit):
     page = visit.page
     page.add_init_script("delete globalThis.WebAssembly")

@@ -1,8 +1,9 @@
 """What a learner has done, kept in a file in the course's folder. Several lessons can be open."""
 
 import json
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -60,28 +61,38 @@ def changing() -> Iterator[Saved]:
     A file that cannot be read is set aside, never overwritten. In a read-only folder nothing is
     saved, as a lesson must still work there.
     """
+    progress, can_save = _nothing(), False
+    with ExitStack() as held:
+        with suppress(OSError):
+            if is_in_course():
+                held.enter_context(_lock())
+                progress, can_save = _read_or_set_aside(), True
+        yield progress
+        if can_save:
+            with suppress(OSError):
+                content = progress.model_dump_json(indent=2, exclude_none=True)
+                write_whole(FILE, f"{content}\n".encode())
+
+
+def _lock() -> AbstractContextManager[object]:
+    """In a browser's storage a lock is never released, so the next save would wait for ever."""
+    if sys.platform == "emscripten":
+        return nullcontext()
     from filelock import FileLock
 
-    lock, progress, file = FileLock(f".{FILE}.lock"), _nothing(), Path(FILE)
-    with suppress(OSError):
-        if is_in_course():
-            lock.acquire()
-            try:
-                progress = _read()
-            except FileNotFoundError:
-                pass
-            except (OSError, ValueError):
-                spares = (file.with_stem(f"{file.stem}-unreadable-{n}") for n in count(1))
-                file.rename(next(name for name in spares if not name.exists()))
+    return FileLock(f".{FILE}.lock")
+
+
+def _read_or_set_aside() -> Saved:
     try:
-        yield progress
-        if lock.is_locked:
-            with suppress(OSError):
-                write_whole(
-                    file, f"{progress.model_dump_json(indent=2, exclude_none=True)}\n".encode()
-                )
-    finally:
-        lock.release()
+        return _read()
+    except FileNotFoundError:
+        return _nothing()
+    except (OSError, ValueError):
+        file = Path(FILE)
+        spares = (file.with_stem(f"{file.stem}-unreadable-{n}") for n in count(1))
+        file.rename(next(name for name in spares if not name.exists()))
+        return _nothing()
 
 
 def finish(lab: str, step: str) -> None:
